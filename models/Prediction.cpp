@@ -6,6 +6,7 @@
 #include "models/base/Ratio.h"
 #include "models/caches/L2Model.h"
 #include "models/caches/SmSample.h"
+#include "models/caches/SwapAttempts.h"
 #include "models/caches/TimeModel.h"
 #include "models/requests/RequestModel.h"
 
@@ -129,12 +130,16 @@ std::optional<Launch> withoutWhatFails(const BoundKernel &bound,
 }
 
 ModelResults runModels(const Kernel &kernel, const Launch &launch, const Gpu &gpu,
-                       const CacheConditions &conditions) {
-  const BoundKernel bound(kernel, launch, gpu, conditions.hints);
+                       const CacheConditions &conditions, const SwapAttempts &attempts = {}) {
+  const BoundKernel bound(kernel, launch, gpu, conditions.hints, attempts);
   ModelResults results{predictRequests(bound)};
   if (const std::optional<Launch> simpler = withoutWhatFails(bound, results.accesses))
     return runModels(kernel, *simpler, gpu, conditions);
   results.caches = predictCaches(bound, conditions.inL2, results.accesses);
+  if (const SwapAttempts more =
+          attemptsOf(bound, results.accesses, results.caches.occupancy, results.caches.duration);
+      attempts.empty() && !more.empty())
+    return runModels(kernel, launch, gpu, conditions, more);
   return results;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/address/InstructionTable.h"
 #include "analyzer/address/Libdevice.h"
+#include "analyzer/address/SwapLoops.h"
 
 #include <bit>
 #include <llvm/Analysis/ValueTracking.h>
@@ -80,7 +81,7 @@ public:
     else if (const auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
       addAtomic(update->getPointerOperand(), update->getValOperand(), update);
     else if (const auto *exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
-      addAtomic(exchange->getPointerOperand(), exchange->getNewValOperand(), nullptr);
+      addSwap(*exchange);
     else if (const auto *fill = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
       addBlockOperation(*fill);
     else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
@@ -193,6 +194,11 @@ private:
       access.variant = Variant::RetryingAtomic;
     access.addsFloats = !isSwap && update->isFloatingPointOperation();
     effects.accesses.push_back({std::move(access)});
+  }
+
+  void addSwap(const llvm::AtomicCmpXchgInst &swap) {
+    addAtomic(swap.getPointerOperand(), swap.getNewValOperand(), nullptr);
+    effects.accesses.back().access.swapLoop = swapLoopOf(swap);
   }
 
   void addBlockOperation(const llvm::MemIntrinsic &operation) {

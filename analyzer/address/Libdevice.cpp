@@ -175,27 +175,32 @@ void defineLibdevice(llvm::Module &module) {
   }
 }
 
-std::optional<Expr> foldLibdeviceCall(StringRef name, const std::vector<Expr> &arguments) {
-  using Fold = double (*)(double);
-  if (!name.consume_front("__nv_") || arguments.size() != 1 || !arguments[0].isConstant() ||
-      !arguments[0].type().isFloat)
+std::optional<Expr> valueOfLibdeviceCall(StringRef name, const std::vector<Expr> &arguments) {
+  if (!name.consume_front("__nv_") || arguments.empty() || !arguments[0].type().isFloat)
     return std::nullopt;
-  name.consume_back("f");
-  const Fold fold = StringSwitch<Fold>(name)
-                        .Case("sin", sin)
-                        .Case("cos", cos)
-                        .Case("tan", tan)
-                        .Case("asin", asin)
-                        .Case("acos", acos)
-                        .Case("atan", atan)
-                        .Case("exp", exp)
-                        .Case("exp2", exp2)
-                        .Case("log", log)
-                        .Case("log10", log10)
-                        .Default(nullptr);
-  return fold != nullptr ? std::optional(floatConstant(fold(decodeFloat(arguments[0].bits())),
-                                                       arguments[0].type()))
-                         : std::nullopt;
+  name.consume_front("fast_");
+  // The two results of sincos are named for the pointers that they are stored through.
+  auto [function, result] = name.split('.');
+  function.consume_back("f");
+  if (function == "sincos")
+    function = result == "1" ? "sin" : "cos";
+  const Expr &value = arguments[0];
+  if (function == "atan" || function == "atan2")
+    return binary(Op::Atan2, value,
+                  function == "atan" ? floatConstant(1, value.type()) : arguments.back());
+  if (function == "exp2")
+    return binary(Op::Pow, floatConstant(2, value.type()), value);
+  const std::optional<Op> op = StringSwitch<std::optional<Op>>(function)
+                                   .Case("sin", Op::Sin)
+                                   .Case("cos", Op::Cos)
+                                   .Case("tan", Op::Tan)
+                                   .Case("asin", Op::Asin)
+                                   .Case("acos", Op::Acos)
+                                   .Case("exp", Op::Exp)
+                                   .Case("log", Op::Log)
+                                   .Case("log10", Op::Log10)
+                                   .Default(std::nullopt);
+  return op ? std::optional(unary(*op, value)) : std::nullopt;
 }
 
 // Read off the PTX that nvcc 13.0 makes of each function of one argument.

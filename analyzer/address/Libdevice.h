@@ -15,8 +15,8 @@ namespace warplint {
 // The rest are declared to touch no memory of the program's.
 void defineLibdevice(llvm::Module &module);
 
-// The value of a call with a constant argument, such as acos(-1.0).
-std::optional<Expr> foldLibdeviceCall(llvm::StringRef name, const std::vector<Expr> &arguments);
+// Of the elementary functions. They stay calls in the IR, as their cost is found by their name.
+std::optional<Expr> valueOfLibdeviceCall(llvm::StringRef name, const std::vector<Expr> &arguments);
 
 // Double-precision sines and cosines take their polynomial from a table in global memory.
 inline constexpr uint64_t CoefficientTableBytes = 128;

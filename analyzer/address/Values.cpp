@@ -334,7 +334,7 @@ Expr Values::unmodelled(const llvm::Value *value) {
   std::vector<Expr> operands;
   for (const llvm::Use &operand : call != nullptr ? call->args() : instruction->operands())
     operands.push_back(of(operand));
-  if (const std::optional<Expr> value = foldLibdeviceCall(name, operands))
+  if (const std::optional<Expr> value = valueOfLibdeviceCall(name, operands))
     return *value;
   if (call != nullptr && !call->doesNotAccessMemory())
     operands.push_back(laneNumber());

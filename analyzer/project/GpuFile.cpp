@@ -152,15 +152,17 @@ template <> struct llvm::yaml::MappingTraits<warplint::L1Calibration> {
 template <> struct llvm::yaml::MappingTraits<warplint::L2Calibration> {
   static void mapping(IO &io, warplint::L2Calibration &l2) {
     using namespace warplint;
-    readSection(io, l2, fadeKey("capacity", l2.capacity),
-                key<checkShare>("most_dirty", l2.mostDirty),
+    readSection(io, l2, fadeKey("capacity", l2.capacity), fadeKey("written_lines", l2.writtenLines),
+                fadeKey("dirty_lines", l2.dirtyLines), key<checkShare>("most_dirty", l2.mostDirty),
                 fadeKey("partial_sectors", l2.partialSectors),
+                key<checkShare>("piecemeal_share", l2.piecemealShare),
                 key<checkShare>("misses_per_fill", l2.missesPerFill),
                 key<checkShare>("fills_left_dirty", l2.fillsLeftDirty),
                 key<checkShare>("merged_read_share", l2.mergedReadShare),
                 fadeKey("merging_blocks", l2.mergingBlocks),
                 key<checkAmount>("requests_before_drift", l2.requestsBeforeDrift),
-                key<checkShare>("later_waves_in_step", l2.laterWavesInStep));
+                key<checkRate>("blocks_in_step_per_sm", l2.blocksInStepPerSm),
+                key<checkRate>("lines_on_busiest_slice", l2.linesOnBusiestSlice));
   }
 };
 
@@ -184,6 +186,8 @@ template <> struct llvm::yaml::MappingTraits<warplint::TimeCalibration> {
         key<checkAmount>("write_to_one_line_ns", time.writeToOneLine),
         key<checkAmount>("atomic_on_one_line_ns", time.atomicOnOneLine),
         key<checkAmount>("integer_atomic_on_one_line_ns", time.integerAtomicOnOneLine),
+        key<checkAmount>("swap_round_trip_ns", time.swapRoundTrip),
+        key<checkShare>("attempts_per_contender", time.attemptsPerContender),
         key<checkAmount>("cycles_per_dependent_instruction", time.cyclesPerDependentInstruction),
         key<checkAmount>("cycles_per_warp_at_barrier", time.cyclesPerWarpAtBarrier),
         key<checkAmount>("cycles_per_filled_sector", time.cyclesPerFilledSector),

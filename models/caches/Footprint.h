@@ -10,9 +10,8 @@
 // stretch where two patterns overlap.
 #pragma once
 
-#include "models/caches/Schedule.h"
-#include "models/expr/Interval.h"
-#include "models/expr/LinearForm.h"
+#include "models/caches/Popularity.h"
+#include "models/caches/Windows.h"
 
 namespace warplint {
 
@@ -26,14 +25,6 @@ struct Footprint {
   double to = 0;
 };
 
-// The blocks that a launch runs one after another, from a single block to the whole grid.
-struct Window {
-  Dim3 size;
-  double blocks;
-};
-
-std::vector<Window> growingWindows(const Dim3 &grid);
-
 // The accesses that read, or that write, one allocation.
 struct Stream {
   size_t allocation = 0; // into BoundKernel::allocations
@@ -46,6 +37,9 @@ struct Stream {
   double rounds = 1;
   Footprint ofOneRound = {};
   bool driftsApart = false; // each block draws its own indices, so none is in step with another
+  std::optional<Popularity> popularity = {}; // of a search
+  // For each window, the part of `fetched` that its blocks also write, if the writes come first.
+  std::vector<double> writtenFirst = {};
 };
 
 // Local memory, whose layout is the hardware's, has no stream.

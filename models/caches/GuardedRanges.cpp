@@ -27,9 +27,6 @@ std::optional<GuardedRange> rangeOf(const Expr &test, bool holds, const LinearFo
   // sign * sum + offset is at most -1, or at least 0.
   const auto edge = static_cast<double>(sign * ((holds ? -1 : 0) - form.offset));
   range.allowed = holds == (sign > 0) ? Interval{-INFINITY, edge} : Interval{edge, INFINITY};
-  // A negative number fails an unsigned test too, as in `x - 1 < 30u`.
-  if (test.op() == Op::ULt && !holds && test[1].isConstant())
-    return std::nullopt;
   return range;
 }
 
@@ -45,16 +42,27 @@ void add(GuardedRange range, std::vector<GuardedRange> &ranges) {
   ranges.push_back(std::move(range));
 }
 
-void collect(const Expr &test, bool holds, unsigned depth, const LinearForm &address,
-             std::vector<GuardedRange> &ranges) {
+struct Comparison {
+  Expr test; // of the form `low < high`
+  bool holds;
+};
+
+void collect(const Expr &test, bool holds, unsigned depth, std::vector<Comparison> &comparisons) {
   if (isNegation(test))
-    return collect(test[0], !holds, depth, address, ranges);
+    return collect(test[0], !holds, depth, comparisons);
   if (test.op() == (holds ? Op::And : Op::Or) && depth < DeepestGuard)
     for (const Expr &part : test.operands())
-      collect(part, holds, depth + 1, address, ranges);
-  if (test.op() == Op::SLt || test.op() == Op::ULt)
-    if (std::optional<GuardedRange> range = rangeOf(test, holds, address))
-      add(*std::move(range), ranges);
+      collect(part, holds, depth + 1, comparisons);
+  // A negative number fails an unsigned test too, as in `x - 1 < 30u`.
+  if (test.op() == Op::SLt || (test.op() == Op::ULt && (holds || !test[1].isConstant())))
+    comparisons.push_back({test, holds});
+}
+
+// Those that must all come out as they say, for the guard to hold.
+std::vector<Comparison> comparisonsIn(const Expr &guard) {
+  std::vector<Comparison> comparisons;
+  collect(guard, true, 0, comparisons);
+  return comparisons;
 }
 
 } // namespace
@@ -75,8 +83,32 @@ std::optional<Interval> GuardedRange::valuesIn(IntervalAnalysis &intervals) cons
 
 std::vector<GuardedRange> guardedRangesOf(const LinearForm &address, const Expr &guard) {
   std::vector<GuardedRange> ranges;
-  collect(guard, true, 0, address, ranges);
+  for (const auto &[test, holds] : comparisonsIn(guard))
+    if (std::optional<GuardedRange> range = rangeOf(test, holds, address))
+      add(*std::move(range), ranges);
   return ranges;
+}
+
+// factor * block + rest <= -1 has a solution only up to block = (-1 - least rest) / factor.
+std::array<uint64_t, 3> blocksThatPass(const Expr &guard, std::array<uint64_t, 3> grid,
+                                       IntervalAnalysis &intervals) {
+  for (const auto &[test, holds] : comparisonsIn(guard)) {
+    if (test.dependsOn(source::Unknowable | source::Contents))
+      continue;
+    const LinearForm form = linearize(test[0] - test[1], Overflow::Ignored);
+    const double sign = holds ? 1 : -1; // `sum >= 0` is `-sum - 1 <= -1`
+    double least = sign * static_cast<double>(form.offset) - (holds ? 0 : 1);
+    for (const LinearForm::Term &term : form.terms) {
+      const double factor = sign * static_cast<double>(term.factor);
+      least += factor * (factor > 0 ? intervals.of(term.value).low : intervals.of(term.value).high);
+    }
+    for (unsigned axis = 0; axis < 3 && least < 0; ++axis)
+      if (const double factor = sign * static_cast<double>(form.factorOf(blockIdx(axis)));
+          factor > 0)
+        grid[axis] = static_cast<uint64_t>(
+            std::min(static_cast<double>(grid[axis]), std::floor((-1 - least) / factor) + 1));
+  }
+  return grid;
 }
 
 } // namespace warplint

@@ -22,4 +22,9 @@ struct GuardedRange {
 // No two have a term in common.
 std::vector<GuardedRange> guardedRangesOf(const LinearForm &address, const Expr &guard);
 
+// How many blocks along each axis, from the first, can pass a guard such as `i < n`. That bounds an
+// address made of `i / width` and `i % width` too. `intervals` are those of the whole grid.
+std::array<uint64_t, 3> blocksThatPass(const Expr &guard, std::array<uint64_t, 3> grid,
+                                       IntervalAnalysis &intervals);
+
 } // namespace warplint

@@ -26,25 +26,21 @@ void makeConcave(const std::vector<Window> &windows, std::vector<double> &values
   }
 }
 
-// Each place escapes all draws with a chance of (1 - 1/places)^draws, or about e^(-draws/places).
-double distinctAmongRandom(double draws, double places) {
-  return -places * std::expm1(-ratio(draws, places));
-}
-
 } // namespace
 
 L2Model::L2Model(const BoundKernel &bound, const Schedule &schedule, const Occupancy &occupancy)
     : bound(bound), schedule(schedule), occupancy(occupancy), calibration(bound.gpu.calibration.l2),
       capacity(static_cast<double>(bound.gpu.l2Bytes)), fetchBytes(bound.gpu.dramFetchBytes),
-      farShare(1 - 1.0 / bound.gpu.l2Partitions), windows(growingWindows(bound.launch.grid)),
+      farShare(1 - 1.0 / bound.gpu.l2Partitions), windows(growingWindows(bound, schedule)),
       streams(streamsOf(bound, schedule, windows, windows[waveWindow()])) {}
+
+double L2Model::blocksPerWave() const {
+  return std::min(windows.back().blocks, static_cast<double>(occupancy.blocksPerWave));
+}
 
 // The smallest that holds a wave.
 size_t L2Model::waveWindow() const {
-  const auto wave = std::ranges::lower_bound(windows, static_cast<double>(occupancy.blocksPerWave),
-                                             {}, &Window::blocks);
-  WARPLINT_ASSERT(wave != windows.end());
-  return wave - windows.begin();
+  return std::ranges::lower_bound(windows, blocksPerWave(), {}, &Window::blocks) - windows.begin();
 }
 
 CacheEvents L2Model::totalOf(const Stream &stream, const std::vector<CacheEvents> &events) {
@@ -70,7 +66,7 @@ double L2Model::unitsIn(const Stream &stream, const Footprint &footprint) const 
 
 // The next wave reuses the local memory of the one before.
 double L2Model::localBytes(double blocks) const {
-  return std::min(blocks, static_cast<double>(occupancy.blocksPerWave)) *
+  return std::min(blocks, blocksPerWave()) *
          static_cast<double>(volumeOf(bound.launch.block) * bound.kernel.bytesIn(Space::Local));
 }
 
@@ -91,17 +87,38 @@ double L2Model::linesPerSm() const {
   return capacity / LineBytes / sms * readers / copiesOfLine(readers);
 }
 
+// The units that a window's random accesses reach. A block that touches the
+// share x of its own places has left each out with a chance of 1 - x, as -ln(1 - x) draws of a
+// place would. That is x for a true gather, and far more if data moves a regular access a little.
+double L2Model::reachedAtRandom(const Stream &stream, size_t window, double touches,
+                                double unitBytes) const {
+  const auto placesIn = [&](const Footprint &footprint) {
+    return unitBytes == LineBytes ? footprint.lines / LineBytes : unitsIn(stream, footprint);
+  };
+  const double all = placesIn(stream.footprints[window]);
+  const double blocks = windows[window].blocks;
+  if (stream.popularity)
+    return stream.popularity->distinctAfter(blocks, unitBytes, all * unitBytes);
+  const double places = placesIn(stream.footprints[0]);
+  const double share = std::min(1.0, ratio(touches / windows.back().blocks, places));
+  return share < 1 ? distinctAmongRandom(-std::log1p(-share) * places * blocks, all) : all;
+}
+
 // The distinct units of each window. Its footprint is an upper bound, and so are its share of the
-// `touches` that reach L2 and the units of any larger window. More blocks can only share more, so
-// the curve is concave.
-std::vector<double> L2Model::unitsByWindow(const Stream &stream, double touches) const {
+// touches that reach L2 and the units of any larger window. More blocks can only share more, so the
+// curve is concave. Neighbouring blocks run on different SMs, so a window's share includes what a
+// block found on its SM.
+std::vector<double> L2Model::unitsByWindow(const Stream &stream, double touches,
+                                           double foundOnSm) const {
+  const double ofBlocks = touches + (stream.isRandom ? 0 : foundOnSm);
   std::vector<double> units(windows.size());
   for (size_t index = windows.size(); index-- > 0;) {
-    const double places = unitsIn(stream, stream.footprints[index]);
-    const double draws = touches * windows[index].blocks / windows.back().blocks;
-    units[index] = stream.isRandom ? distinctAmongRandom(draws, places) : std::min(places, draws);
-    if (index + 1 < units.size())
-      units[index] = std::min(units[index], units[index + 1]);
+    const double places =
+        stream.isRandom
+            ? reachedAtRandom(stream, index, touches, stream.writes ? SectorBytes : fetchBytes)
+            : unitsIn(stream, stream.footprints[index]);
+    units[index] = std::min({places, ofBlocks * windows[index].blocks / windows.back().blocks,
+                             index + 1 < units.size() ? units[index + 1] : touches});
   }
   makeConcave(windows, units);
   WARPLINT_ASSERT(units.front() >= 0 && isAtMost(units.back(), touches));
@@ -113,8 +130,9 @@ std::vector<double> L2Model::unitsByWindow(const Stream &stream, double touches)
 void L2Model::measureOccupiedBytes(const std::vector<CacheEvents> &events) {
   std::map<size_t, std::vector<double>> byAllocation;
   for (const Stream &stream : streams) {
-    const double touches = totalOf(stream, events).newUnits;
-    const std::vector<double> units = unitsByWindow(stream, touches);
+    const CacheEvents total = totalOf(stream, events);
+    const double touches = total.newUnits;
+    const std::vector<double> units = unitsByWindow(stream, touches, total.unitsOfOtherBlocks);
     std::vector<double> &bytes =
         byAllocation.try_emplace(stream.allocation, windows.size()).first->second;
     double bytesOfLines = 0;
@@ -122,8 +140,11 @@ void L2Model::measureOccupiedBytes(const std::vector<CacheEvents> &events) {
       const Footprint &footprint = stream.footprints[index];
       const double unitsPerLine = LineBytes * ratio(unitsIn(stream, footprint), footprint.lines);
       const double draws = touches * windows[index].blocks / windows.back().blocks;
-      bytesOfLines = stream.isRandom ? distinctAmongRandom(draws * LineBytes, footprint.lines)
-                                     : ratio(units[index], unitsPerLine) * LineBytes;
+      bytesOfLines =
+          LineBytes *
+          (stream.isRandom
+               ? std::min(units[index], reachedAtRandom(stream, index, total.newLines, LineBytes))
+               : ratio(units[index], unitsPerLine));
       // By the time of a reuse, the readers of the next larger window have left their copies.
       const size_t next = std::min(index + 1, windows.size() - 1);
       const double nextDraws = draws * windows[next].blocks / windows[index].blocks;
@@ -141,13 +162,47 @@ void L2Model::measureOccupiedBytes(const std::vector<CacheEvents> &events) {
   }
 }
 
+// What a run of so many blocks occupies, in multiples of L2.
+double L2Model::distanceOf(double blocks) const {
+  const size_t above =
+      std::ranges::lower_bound(windows, blocks, {}, &Window::blocks) - windows.begin();
+  if (above == 0)
+    return occupiedBytes[0] / capacity;
+  const double from = windows[above - 1].blocks;
+  return std::lerp(occupiedBytes[above - 1], occupiedBytes[above],
+                   (blocks - from) / (windows[above].blocks - from)) /
+         capacity;
+}
+
+// Of the blocks that use what the block `apart` before them did, the share that L2 fails.
+//
+// An SM favours its older blocks, so a wave falls into groups, each with a block on every SM, that
+// start one after another. Two blocks of one group are in step, and share data however long they
+// run. Between two groups lies the work of a group, whose readers have left their copies. The
+// first wave starts all at once, and its distances grow evenly from nothing to that.
+double L2Model::lostShare(const Stream &stream, double apart) const {
+  if (stream.driftsApart)
+    return 1 - calibration.capacity.survival(distanceOf(apart));
+  const double blocks = windows.back().blocks;
+  const double wave = blocksPerWave();
+  const double group =
+      std::min(wave, static_cast<double>(occupancy.activeSms) *
+                         (schedule.hasBarrier ? 1 : calibration.blocksInStepPerSm));
+  const double distance = distanceOf(std::max(apart, group / 2));
+  const double sameGroupShare = std::max(0.0, 1 - apart / group);
+  const double ofFirstWave = std::max(0.0, wave * (1 - sameGroupShare) - apart);
+  const double ofLaterWaves = std::max(0.0, blocks * (1 - sameGroupShare) - apart - ofFirstWave);
+  return (ofFirstWave * std::max(0.0, 1 - calibration.capacity.middle() / distance) +
+          ofLaterWaves * (1 - calibration.capacity.survival(distance))) /
+         (blocks - apart);
+}
+
 // The slope of the curve of units is what a block adds that the blocks of the window before it have
 // not touched. Where the slope drops, each later block reuses that much from a window's length ago.
-// It is fetched again unless L2 has kept it past all that the window occupies.
+// It is fetched again unless L2 has kept it.
 L2Model::Reuse L2Model::reuseAcrossBlocks(const Stream &stream, const std::vector<double> &units,
                                           double touches) const {
   const double blocks = windows.back().blocks;
-  const auto wave = static_cast<double>(occupancy.blocksPerWave);
   Reuse reuse{.fetched = units.back()};
   double slope = touches / blocks;
   for (size_t index = 0; index + 1 < windows.size(); ++index) {
@@ -156,19 +211,35 @@ L2Model::Reuse L2Model::reuseAcrossBlocks(const Stream &stream, const std::vecto
         std::min(slope, (units[index + 1] - units[index]) / (windows[index + 1].blocks - apart));
     const double reused = (slope - nextSlope) * (blocks - apart);
     slope = nextSlope;
-    // The blocks of the first wave start together, and so find each other's data at any distance.
-    // In each later wave, as many have such a partner, and some are still in step with it.
-    const double wavesInStep = 1 + calibration.laterWavesInStep * (blocks / wave - 1);
-    const double inStep =
-        stream.driftsApart ? 0 : wavesInStep * std::max(0.0, wave - apart) / (blocks - apart);
-    WARPLINT_ASSERT(reused >= 0 && isAtMost(inStep, 1));
-    const double evicted = 1 - calibration.capacity.survival(occupiedBytes[index] / capacity);
-    reuse.fetched += reused * (1 - inStep) * evicted;
+    const double lost = lostShare(stream, apart);
+    WARPLINT_ASSERT(reused >= 0 && isAtMost(lost, 1));
+    reuse.fetched += reused * lost;
     if (farShare > 0)
       reuse.merged +=
           reused * calibration.mergedReadShare * calibration.mergingBlocks.survival(apart);
   }
   return reuse;
+}
+
+// The share of a stream's units that other blocks have written, and L2 has kept. As above, where
+// the slope of what windows both read and write rises, the writer lies that window's length back.
+// The blocks of a wave all write before any of them reads.
+double L2Model::writtenShare(const Stream &stream) const {
+  const std::vector<double> &shared = stream.writtenFirst;
+  if (shared.empty())
+    return 0;
+  double slope = shared[0];
+  double found = 0;
+  for (size_t index = 0; index + 1 < windows.size(); ++index) {
+    const double apart = windows[index].blocks;
+    const double nextSlope =
+        std::max(slope, (shared[index + 1] - shared[index]) / (windows[index + 1].blocks - apart));
+    found += (nextSlope - slope) * (windows.back().blocks - apart) *
+             calibration.capacity.survival(occupiedBytes[std::max(index, waveWindow())] / capacity);
+    slope = nextSlope;
+  }
+  return std::min(1.0, ratio(std::min(found, shared.back()),
+                             stream.footprints.back().fetched - shared[0] * windows.back().blocks));
 }
 
 // What the rounds of a wave have in common is used again a round later, and by then L2 has held all
@@ -226,7 +297,8 @@ L2Contents L2Model::predict(const std::vector<CacheEvents> &events, const L2Cont
   const std::vector<double> warm = warmShares(after);
   for (size_t index = 0; index < streams.size(); ++index)
     if (!streams[index].writes)
-      predictReads(streams[index], events, warm[index], accesses);
+      predictReads(streams[index], events, std::max(warm[index], writtenShare(streams[index])),
+                   accesses);
   for (const Stream &stream : streams)
     if (stream.writes)
       predictWrites(stream, events, accesses);

@@ -33,9 +33,16 @@ private:
 
   static CacheEvents totalOf(const Stream &stream, const std::vector<CacheEvents> &events);
   double laneBytesOf(const Stream &stream, const std::vector<AccessPrediction> &accesses) const;
-  std::vector<double> unitsByWindow(const Stream &stream, double touches) const;
+  double reachedAtRandom(const Stream &stream, size_t window, double touches,
+                         double unitBytes) const;
+  std::vector<double> unitsByWindow(const Stream &stream, double touches,
+                                    double foundOnSm = 0) const;
   Reuse reuseAcrossBlocks(const Stream &stream, const std::vector<double> &units,
                           double touches) const;
+  double distanceOf(double blocks) const;
+  double lostShare(const Stream &stream, double apart) const;
+  double writtenShare(const Stream &stream) const;
+  double blocksPerWave() const;
   size_t waveWindow() const;
   double refetchedByRounds(const Stream &stream, double touches) const;
   void measureOccupiedBytes(const std::vector<CacheEvents> &events);

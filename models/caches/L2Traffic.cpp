@@ -39,13 +39,15 @@ double L2Model::laneBytesOf(const Stream &stream,
 void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> &events,
                            double warmShare, std::vector<AccessPrediction> &accesses) const {
   const CacheEvents total = totalOf(stream, events);
-  const std::vector<double> units = unitsByWindow(stream, total.newUnits);
+  const std::vector<double> units = unitsByWindow(stream, total.newUnits, total.unitsOfOtherBlocks);
   const Reuse reuse = reuseAcrossBlocks(stream, units, total.newUnits);
   const double readers = std::max(1.0, ratio(total.newUnits - reuse.merged, reuse.fetched));
   // An SM's own losses and those of the rounds are two views of the same.
   const double lostByRounds = std::max(
       0.0, ratio(refetchedByRounds(stream, total.newUnits), reuse.fetched) * total.newUnits -
                total.lostUnits);
+  // What an SM wrote itself, and so never fetched, no other one shares.
+  const double missShare = total.newUnits > 0 ? reuse.fetched / total.newUnits : 1;
   const double sectorsPerFetch = fetchBytes / SectorBytes;
   const double warmUnits = warmShare * units.back();
   const bool hasWholeLines = asksForWholeLines(stream, events, accesses);
@@ -55,11 +57,11 @@ void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> 
     Traffic &traffic = accesses[index].traffic;
     const double firstTouchShare = ratio(fromL1.newUnits, total.newUnits);
     // Units that L2 dropped are fetched again, once for all the SMs that share them.
-    const double fetchShare =
-        ratio(fromL1.newUnits + fromL1.lostUnits + firstTouchShare * lostByRounds, total.newUnits);
+    const double misses =
+        missShare * (fromL1.newUnits + fromL1.lostUnits + firstTouchShare * lostByRounds);
     const double warm = warmUnits * firstTouchShare;
-    const double fetched = reuse.fetched * fetchShare - warm;
-    WARPLINT_ASSERT(isAtMost(warm, reuse.fetched * fetchShare));
+    const double fetched = misses - warm;
+    WARPLINT_ASSERT(isAtMost(warm, misses));
     if (bound.accesses[index].access.isAtomic()) {
       // An atomic goes to its home, which fetches a pair only for a request from afar.
       const double sectorsPerPair = ratio(fromL1.newSectors, fromL1.newUnits);
@@ -71,8 +73,9 @@ void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> 
     const bool merges =
         (schedule.hasBarrier || cost.instructions < calibration.requestsBeforeDrift * warps) &&
         hasWholeLines;
-    const double sectorsPerUnit = fromL1.newUnits > 0 ? fromL1.newSectors / fromL1.newUnits
-                                                      : ratio(total.newSectors, total.newUnits);
+    const double sectorsPerUnit = fromL1.newUnits > 0  ? fromL1.newSectors / fromL1.newUnits
+                                  : total.newUnits > 0 ? total.newSectors / total.newUnits
+                                                       : sectorsPerFetch;
     // Data from the launch before has had one more reader: the one that left it there.
     const double lateCopies =
         fetched * lateCopyChance(readers) + warm * lateCopyChance(readers + 1);
@@ -86,8 +89,7 @@ void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> 
     traffic.farReads = sectorsPerFetch * farShare * fetched + traffic.farReadHits;
     traffic.dramReadBytes = fetched * fetchBytes;
   }
-  const double allFetched =
-      reuse.fetched * ratio(total.newUnits + total.lostUnits + lostByRounds, total.newUnits);
+  const double allFetched = missShare * (total.newUnits + total.lostUnits + lostByRounds);
   splitReads(stream, std::min(1.0, ratio(units.back(), allFetched)), accesses);
 }
 
@@ -154,7 +156,6 @@ double L2Model::shareLeftDirty() const {
 // L2.
 double L2Model::writesInTurn(const Stream &stream, const CacheEvents &total,
                              const std::vector<AccessPrediction> &accesses) const {
-  constexpr double LinesOnBusiestSlice = 3; // `rewrite`
   const double lines = std::max(1.0, lineBytes.at(stream.allocation) / LineBytes);
   double requests = 0;
   bool isAtomic = false;
@@ -164,7 +165,8 @@ double L2Model::writesInTurn(const Stream &stream, const CacheEvents &total,
     requests += bound.accesses[index].access.isAtomic() ? cost.transactions : cost.lines;
   }
   const bool isSpread = !isAtomic && lines >= bound.gpu.calibration.l1.storeBufferLines;
-  return std::max(requests, isSpread ? LinesOnBusiestSlice * total.l2Sectors : 0) / lines;
+  return std::max(requests, isSpread ? calibration.linesOnBusiestSlice * total.l2Sectors : 0) /
+         lines;
 }
 
 // A sector goes to DRAM once for each time that it comes into L2, unless it is left dirty.
@@ -187,6 +189,9 @@ void L2Model::predictWrites(const Stream &stream, const std::vector<CacheEvents>
       ratio(laneBytesOf(stream, accesses) * (isCounted ? 1 : 1 + SamplingError),
             units.back() * SectorBytes));
   WARPLINT_ASSERT(isAtMost(0, filled) && isAtMost(filled, 1));
+  const double perElement =
+      ratio(laneBytesOf(stream, accesses),
+            std::min(stream.footprints.back().bytes, units.back() * SectorBytes));
   const double inTurn = writesInTurn(stream, total, accesses);
   // A sector that is completed from DRAM is mostly written back then, though L2 may have room.
   const double leftDirty = shareLeftDirty();
@@ -197,10 +202,14 @@ void L2Model::predictWrites(const Stream &stream, const std::vector<CacheEvents>
     Traffic &traffic = accesses[index].traffic;
     const double share = ratio(events[index].l2Sectors, total.l2Sectors);
     traffic.dramWriteBytes = share * writtenBack * SectorBytes;
-    traffic.fillBytes = share * filled * written * SectorBytes;
+    traffic.fillBytes =
+        (share * filled * written +
+         events[index].filledSectors * ratio(written, total.newUnits + total.lostUnits)) *
+        SectorBytes;
     traffic.dramReadBytes += traffic.fillBytes;
     traffic.partialWrites = events[index].partialSectors;
     traffic.writesPerLine = inTurn;
+    traffic.writesPerElement = perElement;
     if (bound.accesses[index].access.isAtomic()) {
       traffic.l2Atomics = accesses[index].cost.transactions;
     } else {
@@ -213,11 +222,19 @@ void L2Model::predictWrites(const Stream &stream, const std::vector<CacheEvents>
 }
 
 // A thread's arrays are private and written before they are read. So a read misses only what L2 has
-// dropped, and writes reach DRAM as far as one wave's arrays exceed what may be dirty.
+// dropped. The next wave writes the same lines, which have gone to DRAM unless they are still
+// dirty.
 void L2Model::predictLocal(const std::vector<CacheEvents> &events,
                            std::vector<AccessPrediction> &accesses) const {
   const double writtenBackShare =
-      1 - std::min(1.0, ratio(calibration.mostDirty * capacity, localBytes(windows.back().blocks)));
+      1 - calibration.dirtyLines.survival(localBytes(windows.back().blocks) / capacity);
+  double written = 0;
+  for (size_t index = 0; index < accesses.size(); ++index)
+    if (const Access &access = bound.accesses[index].access;
+        access.space == Space::Local && access.writes())
+      written += events[index].l2Sectors * SectorBytes;
+  const double leftDirty =
+      std::min(1.0, ratio(shareLeftDirty() * localBytes(windows.back().blocks), written));
   for (size_t index = 0; index < accesses.size(); ++index) {
     const Access &access = bound.accesses[index].access;
     const CacheEvents &fromL1 = events[index];
@@ -225,7 +242,7 @@ void L2Model::predictLocal(const std::vector<CacheEvents> &events,
     if (access.space == Space::Local && access.writes()) {
       traffic.l2Writes = fromL1.l2Sectors;
       traffic.farWrites = farShare * fromL1.l2Sectors;
-      traffic.dramWriteBytes = writtenBackShare * fromL1.l2Sectors * SectorBytes;
+      traffic.dramWriteBytes = writtenBackShare * (1 - leftDirty) * fromL1.l2Sectors * SectorBytes;
     } else if (access.space == Space::Local) {
       traffic.l2Reads = fromL1.l2Sectors;
       traffic.l2ReadMisses = fromL1.lostUnits * fetchBytes / SectorBytes;

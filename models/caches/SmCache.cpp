@@ -50,19 +50,23 @@ double limitOf(uint64_t line, const Fade &fade) {
 
 void CacheEvents::add(const CacheEvents &other, double times) { addCounts(*this, other, times); }
 
-SmCache::SmCache(const BoundKernel &bound, double share, double l1Bytes, double l2Lines)
-    : bound(&bound), l1Lines(share * l1Bytes / LineBytes), l2Lines(share * l2Lines),
+SmCache::SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy, double l2Lines)
+    : bound(&bound), l1Lines(share * static_cast<double>(occupancy.l1Bytes) / LineBytes),
+      l2Lines(share * l2Lines),
+      linesOfL2(share * static_cast<double>(bound.gpu.l2Bytes / LineBytes) /
+                static_cast<double>(occupancy.activeSms)),
       textureSectors(share * static_cast<double>(bound.gpu.textureCacheBytes) / SectorBytes) {}
 
-SmCache::Mark SmCache::mark() { return {{all.mark(), ordinary.mark()}}; }
+SmCache::Mark SmCache::mark() { return {all.mark(), ordinary.mark(), written.mark()}; }
 
-std::array<double, 2> SmCache::linesSince(const Mark &from) const {
-  return {all.linesSince(from.moments[0]), ordinary.linesSince(from.moments[1])};
+SmCache::LineCounts SmCache::linesSince(const Mark &from) const {
+  return {all.linesSince(from[0]), ordinary.linesSince(from[1]), written.linesSince(from[2])};
 }
 
-void SmCache::addUnseen(const std::array<double, 2> &lines) {
+void SmCache::addUnseen(const LineCounts &lines) {
   all.addUnseen(lines[0]);
   ordinary.addUnseen(lines[1]);
+  written.addUnseen(lines[2]);
 }
 
 // Open addressing with Fibonacci hashing, at most half full.
@@ -83,8 +87,9 @@ SmCache::Line &SmCache::find(uint64_t number) {
 }
 
 // Drops from the line what has been evicted since its last use, and makes it the most recent.
-SmCache::Line &SmCache::use(uint64_t number, const Access &access) {
+SmCache::Line &SmCache::use(uint64_t number, const Access &access, CacheEvents &events) {
   const Fade &l1Fade = bound->gpu.calibration.l1.capacity;
+  const L2Calibration &l2 = bound->gpu.calibration.l2;
   Line &line = find(number);
   if (line.touched && line.touched != all.now()) {
     const double distance = all.linesSince(*line.touched);
@@ -95,11 +100,12 @@ SmCache::Line &SmCache::use(uint64_t number, const Access &access) {
       line.hasTag = false;
       line.inL1 = 0;
     }
-    if (distance > limitOf(~number, bound->gpu.calibration.l2.capacity) * l2Lines) {
+    if (distance > limitOf(~number, line.stored ? l2.writtenLines : l2.capacity) * l2Lines) {
       line.inL2 = 0;
       line.writtenBytes = {};
     }
   }
+  events.newLines += line.touched ? 0 : 1;
   line.touched = all.moveToTop(line.touched);
   if (line.kept || isOrdinary(access, bound->rules))
     line.kept = ordinary.moveToTop(line.kept);
@@ -116,6 +122,16 @@ void SmCache::fetch(Line &line, uint8_t sectors, CacheEvents &events) const {
   events.newSectors += std::popcount<uint8_t>(sectors & missing & ~lost);
   line.inL2 |= missing;
   line.everInL2 |= missing;
+}
+
+void SmCache::countReader(Line &line, const Touch &touch, CacheEvents &events) const {
+  const unsigned unitBytes = bound->gpu.dramFetchBytes;
+  const uint64_t reader = uint64_t{1} << touch.warp / WarpSize % 64;
+  if ((line.readers & reader) == 0)
+    events.unitsOfOtherBlocks +=
+        std::popcount(wholeUnits(touch.sectors & line.everInL2, unitBytes)) *
+        static_cast<double>(SectorBytes) / unitBytes;
+  line.readers |= reader;
 }
 
 // Its lines are single sectors. An SM may have several such caches, each for some of its warps.
@@ -157,12 +173,41 @@ bool SmCache::load(Line &line, const Touch &touch, const Access &access, CacheEv
   }
   events.l2Sectors += std::popcount(missing);
   events.evictedSectors += std::popcount<uint8_t>(missing & line.everInL1);
-  fetch(line, access.tile && access.tile->fetchesLines ? wholeUnits(missing, LineBytes) : missing,
+  countReader(line, touch, events);
+  // What a store began is complete by now, or is completed from DRAM and counted with the store.
+  uint8_t wanted = missing;
+  forEachBit(missing, [&](unsigned sector) {
+    wanted &= ~((line.writtenBytes[sector] != 0 ? 1U : 0U) << sector);
+  });
+  fetch(line, access.tile && access.tile->fetchesLines ? wholeUnits(wanted, LineBytes) : wanted,
         events);
   line.everInL1 |= path == Path::L2Only ? 0 : missing;
   line.hasTag |= path == Path::L1;
   line.inL1 |= path == Path::L1 ? missing : 0;
   return missing != 0;
+}
+
+// L2 does not wait for an eviction to write a line back. A later store makes it dirty again. A
+// sector that was partly written by then has been completed from DRAM.
+void SmCache::clean(Line &line, CacheEvents &events) {
+  const L2Calibration &l2 = bound->gpu.calibration.l2;
+  const double distance = line.stored && line.stored != written.now()
+                              ? written.linesSince(*line.stored) / linesOfL2
+                              : 0;
+  line.stored = written.moveToTop(line.stored);
+  if (distance <= std::min(l2.partialSectors.start, l2.dirtyLines.start))
+    return;
+  for (unsigned sector = 0; sector < SectorsPerLine; ++sector) {
+    const bool isOpen = line.writtenBytes[sector] != 0 && (line.inL2 >> sector & 1) == 0;
+    if (distance <= limitOf(~line.number, isOpen ? l2.partialSectors : l2.dirtyLines) ||
+        (isOpen && limitOf(line.number + sector, {0, 1}) > l2.piecemealShare))
+      continue;
+    line.writtenBytes[sector] = 0;
+    line.inL2 |= (isOpen ? 1U : 0U) << sector;
+    line.everInL2 |= line.inL2;
+    events.filledSectors += isOpen ? 1 : 0;
+    events.openSectors -= isOpen ? 1 : 0;
+  }
 }
 
 // L1 writes through, and counts a store as a hit if the line has a tag. Where it keeps no global
@@ -176,6 +221,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
       line.lastStore != 0 && storedLines - line.lastStore < l1.storeBufferLines && !bypasses;
   const double merged = isBuffered ? mergedShare(l1, static_cast<double>(linesInRequest)) : 0;
   line.lastStore = ++storedLines;
+  clean(line, events);
   if (access.isAtomic())
     fetch(line, touch.sectors, events);
   forEachBit(touch.sectors, [&](unsigned sector) {
@@ -234,7 +280,7 @@ bool SmCache::request(const Access &access, const LaneAddresses &lanes, uint32_t
   });
   bool waits = access.operation == Operation::Atomic;
   for (const Touch &each : std::span(touches.data(), count)) {
-    Line &line = use(each.line, access);
+    Line &line = use(each.line, access, events);
     if (access.writes())
       store(line, each, access, count, events);
     else

@@ -4,6 +4,7 @@
 // its own limit, and the limits are spread over the fade of each cache.
 #pragma once
 
+#include "models/caches/Occupancy.h"
 #include "models/caches/RecencyStack.h"
 #include "models/requests/BoundKernel.h"
 #include "models/requests/RequestRules.h"
@@ -20,14 +21,17 @@ struct CacheEvents {
   double hitsFromOwnWarp = 0;
   double hitsFromOwnBlock = 0;
   double evictedSectors = 0;
-  double l2Sectors = 0;      // that it sent to L2
-  double partialSectors = 0; // of those, the written ones that are not whole
-  double newUnits = 0;       // units read, or sectors written, that this SM had not touched
-  double newSectors = 0;     // sectors asked for in those units
-  double lostUnits = 0;      // units that it had touched, but that L2 has dropped since
-  double openSectors = 0;    // sectors that it began to write, less those that it completed
-  double rounds = 0;         // times that the SM's warps issued it together
-  double missingRounds = 0;  // of those, the ones in which they waited for L2
+  double l2Sectors = 0;          // that it sent to L2
+  double partialSectors = 0;     // of those, the written ones that are not whole
+  double newUnits = 0;           // units read, or sectors written, that this SM had not touched
+  double newLines = 0;           // the lines of those units, unless it had touched them
+  double newSectors = 0;         // sectors asked for in those units
+  double unitsOfOtherBlocks = 0; // that were new to their block, but not to this SM
+  double lostUnits = 0;          // units that it had touched, but that L2 has dropped since
+  double openSectors = 0;        // sectors that it began to write, less those that it completed
+  double filledSectors = 0;      // that it went on writing, after L2 had completed them from DRAM
+  double rounds = 0;             // times that the SM's warps issued it together
+  double missingRounds = 0;      // of those, the ones in which they waited for L2
 
   void add(const CacheEvents &other, double times);
 };
@@ -36,7 +40,7 @@ class SmCache {
 public:
   // `share` is how much of the SM the warps that are run stand for. `l2Lines` is the SM's part of
   // L2.
-  SmCache(const BoundKernel &bound, double share, double l1Bytes, double l2Lines);
+  SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy, double l2Lines);
 
   // Warps are numbered block by block, WarpSize numbers to each.
   // Returns whether the warp had to wait for L2.
@@ -46,13 +50,12 @@ public:
   // Stores cannot wait for others while their warps wait for loads.
   void drainStores() { storedLines += bound->gpu.calibration.l1.storeBufferLines; }
 
-  // To stand in for iterations that are not run. Counts are of all lines, then of ordinary ones.
-  struct Mark {
-    std::array<RecencyStack::Moment, 2> moments;
-  };
+  // To stand in for iterations that are not run: of all lines, the ordinary and the written ones.
+  using Mark = std::array<RecencyStack::Moment, 3>;
+  using LineCounts = std::array<double, 3>;
   Mark mark();
-  std::array<double, 2> linesSince(const Mark &from) const;
-  void addUnseen(const std::array<double, 2> &lines);
+  LineCounts linesSince(const Mark &from) const;
+  void addUnseen(const LineCounts &lines);
 
 private:
   struct Line {
@@ -66,6 +69,8 @@ private:
     uint8_t everInL2 = 0;
     uint8_t everWritten = 0;
     uint64_t lastStore = 0;
+    std::optional<RecencyStack::Moment> stored = {}; // in `written`
+    uint64_t readers = 0; // a bit for each block, by its number on the SM
     uint32_t lastWarp = 0;
     std::array<uint32_t, 4> writtenBytes = {};
     std::array<uint32_t, 4> filledBy = {}; // the warp that brought each sector
@@ -81,21 +86,25 @@ private:
   };
 
   Line &find(uint64_t number);
-  Line &use(uint64_t number, const Access &access);
+  Line &use(uint64_t number, const Access &access, CacheEvents &events);
   bool load(Line &line, const Touch &touch, const Access &access, CacheEvents &events);
   void store(Line &line, const Touch &touch, const Access &access, size_t linesInRequest,
              CacheEvents &events);
+  void countReader(Line &line, const Touch &touch, CacheEvents &events) const;
+  void clean(Line &line, CacheEvents &events);
   void fetch(Line &line, uint8_t sectors, CacheEvents &events) const;
   uint8_t inTextureCache(const Touch &touch);
 
   const BoundKernel *bound;
   double l1Lines;
   double l2Lines;
+  double linesOfL2; // the same part, if each line took its own room alone
   double textureSectors;
   RecencyStack textures;
   std::unordered_map<uint64_t, RecencyStack::Moment> textureMoments;
   RecencyStack all;
   RecencyStack ordinary; // without lines that bypass L1 or are evicted first
+  RecencyStack written;
   std::vector<Line> table = std::vector<Line>(1024);
   size_t lineCount = 0;
   uint64_t storedLines = 0;

@@ -72,7 +72,7 @@ public:
     const double share = static_cast<double>(plan.residentBlocks) / static_cast<double>(resident);
     std::vector<CacheEvents> total(events.size());
     for (uint64_t sm = 0; sm < plan.sms; ++sm) {
-      cache = SmCache(bound, share, static_cast<double>(occupancy.l1Bytes), l2Lines);
+      cache = SmCache(bound, share, occupancy, l2Lines);
       for (uint64_t wave = 0; wave < plan.waves; ++wave) {
         // SMs that are evenly spread.
         chooseWarps((2 * sm + 1) * occupancy.activeSms / (2 * plan.sms), firstWave + wave);
@@ -288,7 +288,7 @@ private:
              !bound.accesses[step.index].access.writes();
     });
     const SmCache::Mark start = cache.mark();
-    std::array<double, 2> earlierLines = {};
+    SmCache::LineCounts earlierLines = {};
     Masks running(warps.size());
     for (uint64_t number = 0; number < run && !isSpent(); number += atOnce) {
       if (number == run / 2)
@@ -307,9 +307,11 @@ private:
     }
     // Each iteration that was skipped adds as many lines as one of the later half did.
     if (run < all) {
-      const std::array<double, 2> lines = cache.linesSince(start);
+      SmCache::LineCounts lines = cache.linesSince(start);
       const double more = weightOf(run - 1, run, all) - 1;
-      cache.addUnseen({more * (lines[0] - earlierLines[0]), more * (lines[1] - earlierLines[1])});
+      for (size_t kind = 0; kind < lines.size(); ++kind)
+        lines[kind] = more * (lines[kind] - earlierLines[kind]);
+      cache.addUnseen(lines);
     }
   }
 
@@ -327,7 +329,7 @@ private:
   std::vector<Handles> accessHandles;
   std::vector<Handles> loopHandles;
   Plan plan;
-  SmCache cache{bound, 0, 0, 0};
+  SmCache cache{bound, 0, occupancy, 0};
   std::vector<ResidentWarp> warps;
   double work = 0;
 };
@@ -340,6 +342,7 @@ CacheEvents withoutReuse(const Access &access, const BoundKernel &bound) {
   return {.lookups = 1,
           .l2Sectors = bytes / SectorBytes,
           .newUnits = bytes / unitBytes,
+          .newLines = 1,
           .newSectors = bytes / SectorBytes};
 }
 

@@ -1,9 +1,10 @@
 #include "models/expr/Interval.h"
 
-#include "models/expr/LinearForm.h"
+#include "models/expr/StoredValues.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace warplint {
 namespace {
@@ -46,30 +47,6 @@ Interval mixedBits(Interval left, Interval right) {
   return {std::floor(larger.low / unit) * unit, std::floor(larger.high / unit) * unit + unit - 1};
 }
 
-// From a sample, with both ends in it: those are the extremes of a sorted table.
-Interval storedAt(const Expr &load, Interval offsets) {
-  constexpr int Samples = 256;
-  const Bytes &table = load.parts().table;
-  const Type type = load.type();
-  const double step = static_cast<double>(std::max<uint64_t>(
-      type.bits / 8, linearize(load[0], Overflow::Ignored).alignmentOfTerms(type.bits * 2)));
-  if (offsets.low < 0)
-    offsets.low -= std::floor(offsets.low / step) * step;
-  offsets.high = std::min(offsets.high, static_cast<double>(table.view().size() - 1));
-  const double steps = std::max(0.0, std::floor((offsets.high - offsets.low) / step));
-  Interval values = {INFINITY, -INFINITY};
-  for (int sample = 0; sample <= Samples; ++sample) {
-    const double offset = offsets.low + step * std::round(steps * sample / Samples);
-    const uint64_t bits = table.read(static_cast<uint64_t>(offset), type);
-    const double value = type.isFloat     ? decodeFloat(bits)
-                         : type.bits < 32 ? static_cast<double>(bits)
-                                          : static_cast<double>(signExtend(bits, type.bits));
-    if (std::isfinite(value))
-      values = {std::min(values.low, value), std::max(values.high, value)};
-  }
-  return values.low <= values.high ? values : Interval{};
-}
-
 } // namespace
 
 Interval IntervalAnalysis::of(const Expr &expr) {
@@ -94,6 +71,8 @@ double IntervalAnalysis::distinctValuesOf(const Expr &expr) {
   if (const std::optional<bool> holds =
           expr.op() == Op::Select ? outcomeOf(expr[0]) : std::nullopt) {
     count = distinctValuesOf(expr[*holds ? 1 : 2]);
+  } else if (expr.op() == Op::Stored) {
+    count = std::min(distinctValuesOf(expr[0]), distinctStored(expr, of(expr[0])));
   } else if (isArithmetic(expr.op())) {
     count = 1;
     for (const Expr &operand : expr.operands())
@@ -108,11 +87,26 @@ double IntervalAnalysis::distinctValuesOf(const Expr &expr) {
 }
 
 std::optional<bool> IntervalAnalysis::outcomeOf(const Expr &condition) {
+  if (isNegation(condition)) {
+    const std::optional<bool> holds = outcomeOf(condition[0]);
+    return holds ? std::optional(!*holds) : std::nullopt;
+  }
   if (condition.op() == Op::And)
-    return outcomeOf(condition[0]) == false ? std::optional(false) : std::nullopt;
+    return outcomeOf(condition[0]) == false || outcomeOf(condition[1]) == false
+               ? std::optional(false)
+               : std::nullopt;
   if (condition.op() == Op::FLt && condition[1].isConstant() &&
       of(condition[0]).low >= of(condition[1]).low)
     return false;
+  if ((condition.op() == Op::SLt || condition.op() == Op::Eq) &&
+      !condition.dependsOn(source::Unknowable | source::Contents)) {
+    const Interval left = of(condition[0]);
+    const Interval right = of(condition[1]);
+    if (left.high < right.low)
+      return condition.op() == Op::SLt;
+    if (left.low >= right.high + (condition.op() == Op::Eq ? 1 : 0))
+      return false;
+  }
   if (condition.op() != Op::ULt || condition[0].type() != Int64 || !condition[1].isConstant())
     return std::nullopt;
   const Interval value = of(condition[0]);
@@ -130,7 +124,7 @@ Interval IntervalAnalysis::compute(const Expr &expr) {
     return hull({of(expr[1]).low, of(expr[1]).high, of(expr[2]).low, of(expr[2]).high});
   }
   if (expr.op() == Op::Stored)
-    return storedAt(expr, of(expr[0]));
+    return rangeOfStored(expr, of(expr[0]));
   if (expr.op() == Op::Shuffle)
     return of(expr[0]);
   if (!isArithmetic(expr.op()) || expr.type() == Bool)
@@ -172,6 +166,13 @@ Interval IntervalAnalysis::compute(const Expr &expr) {
   case Op::SMax:
   case Op::UMax:
   case Op::FMax: return {std::max(left.low, right.low), std::max(left.high, right.high)};
+  case Op::Sqrt: return {std::sqrt(std::max(0.0, left.low)), std::sqrt(std::max(0.0, left.high))};
+  case Op::Exp: return {std::exp(left.low), std::exp(left.high)};
+  case Op::Sin:
+  case Op::Cos: return {-1, 1};
+  case Op::Asin: return {-std::numbers::pi / 2, std::numbers::pi / 2};
+  case Op::Acos: return {0, std::numbers::pi};
+  case Op::Atan2: return {-std::numbers::pi, std::numbers::pi};
   case Op::Floor:
   case Op::Ceil:
   case Op::FloatToInt: return {std::floor(left.low), std::ceil(left.high)};

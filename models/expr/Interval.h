@@ -20,11 +20,11 @@ public:
   Interval of(const Expr &expr);
   // How many different values it can have. `int(7.5 * y)` has no more than y has.
   double distinctValuesOf(const Expr &expr);
+  // Whether a choice always goes one way, as between layers of contents or by a sign.
+  std::optional<bool> outcomeOf(const Expr &condition);
 
 private:
   Interval compute(const Expr &expr);
-  // Whether a choice always goes one way, as between layers of contents or by a sign.
-  std::optional<bool> outcomeOf(const Expr &condition);
 
   ExprMap<Interval> known;
   ExprMap<double> distinct;

@@ -82,6 +82,15 @@ double computeFloat(Op op, double left, double right) {
   case Op::Ceil: return std::ceil(left);
   case Op::Sqrt: return std::sqrt(left);
   case Op::Log2: return std::log2(left);
+  case Op::Log: return std::log(left);
+  case Op::Log10: return std::log10(left);
+  case Op::Exp: return std::exp(left);
+  case Op::Sin: return std::sin(left);
+  case Op::Cos: return std::cos(left);
+  case Op::Tan: return std::tan(left);
+  case Op::Asin: return std::asin(left);
+  case Op::Acos: return std::acos(left);
+  case Op::Atan2: return std::atan2(left, right);
   default: return left;
   }
 }

@@ -81,6 +81,15 @@ std::string functionOf(const Expr &expr) {
   case Op::Ceil: return "ceil";
   case Op::Sqrt: return "sqrt";
   case Op::Log2: return "log2";
+  case Op::Log: return "log";
+  case Op::Log10: return "log10";
+  case Op::Exp: return "exp";
+  case Op::Sin: return "sin";
+  case Op::Cos: return "cos";
+  case Op::Tan: return "tan";
+  case Op::Asin: return "asin";
+  case Op::Acos: return "acos";
+  case Op::Atan2: return "atan2";
   case Op::FloatToInt: return "int";
   case Op::Trunc: return fmt::format("int{}", expr.type().bits);
   case Op::Shuffle: return "shuffle";

@@ -59,14 +59,24 @@ struct L1Calibration {
 // Sizes are in multiples of L2's.
 struct L2Calibration {
   // `reread` past L1, and `sweep`: as for L1, with second copies counted in the distance.
-  Fade capacity = {1.02, 1.42};
+  Fade capacity = {1.05, 1.45};
+  // `throughScratch` and `lookUpOnStack`: the same for lines that the SM wrote. Stores wait for
+  // nothing, so their warps run apart, and true distances spread around those of warps in step.
+  Fade writtenLines = {0.85, 3.0};
+  // `lookUpOnStack` and `normalizeInPlace`: the share of lines that are still dirty when they are
+  // written again, by the lines written since. The rest go to DRAM twice.
+  Fade dirtyLines = {0.25, 0.8};
   // `fill<float4>` from 8 to 64 MiB: dirty lines are written back once they take this much, their
   // second copies aside.
   double mostDirty = 0.44;
   // `fill<float>` with a stride, and `interleave`: the share of partly written sectors that still
   // wait for their other bytes, by the lines written since. The rest are completed from DRAM.
   Fade partialSectors = {0.08, 0.22};
-  // The same launches: write misses, in either partition, for each sector so completed.
+  // Fitted to `throughRows`: of the sectors that one warp writes piece by piece, those that do wait
+  // for the other warps' stores. The rest are finished by a warp that runs ahead.
+  double piecemealShare = 0.65;
+  // The launches for `partialSectors`: write misses, in either partition, for each sector so
+  // completed.
   double missesPerFill = 0.1;
   // Fitted to the DRAM writes of `channelsLast` and strided `fill<float>`, which are 10 to 30% off
   // without it: how often a completed sector is left dirty, compared with a wholly written one.
@@ -78,9 +88,11 @@ struct L2Calibration {
   // Fitted to the L2 hits of `matmul`: blocks with no barrier drift apart, and their reads stop
   // merging, if a warp makes this many requests.
   double requestsBeforeDrift = 200;
-  // Fitted to the DRAM reads of the public tensor-core products in docs/accuracy.md, whose waves
-  // each read more than L2 holds: the share of a later wave's blocks that still run in step.
-  double laterWavesInStep = 0.6;
+  // products.cu: blocks that start together stay in step, and an SM's older ones run ahead of them.
+  // With barriers, such a group has one block on each SM. Without, `plain` showed from one to two.
+  double blocksInStepPerSm = 1.3;
+  // `rewrite`: of the few lines that all blocks write, those that share a slice of L2.
+  double linesOnBusiestSlice = 3;
 };
 
 // Times are in nanoseconds.
@@ -112,6 +124,10 @@ struct TimeCalibration {
   double writeToOneLine = 0.83;             // `rereadPerGridRow`
   double atomicOnOneLine = 1.8;             // `accumulate`
   double integerAtomicOnOneLine = 0.73;     // `addIntegers`, `keepLeast`, `swapIfEqual`
+  // retries.cu: from one successful compare-and-swap on a word to the next, and the attempts that a
+  // thread needs for each other one that adds to its word. That was from 0.15 to 0.5.
+  double swapRoundTrip = 310;
+  double attemptsPerContender = 0.25;
 
   // Fitted to `alongRows` and `matvec`: from a memory instruction of a warp to its next one.
   double cyclesPerDependentInstruction = 2;

@@ -45,6 +45,13 @@ enum class Variant : uint8_t {
   RemoteShared,    // in the shared memory of another block of the cluster
 };
 
+// What a loop does that repeats a compare-and-swap until no other thread has come between.
+enum class SwapLoop : uint8_t {
+  None,
+  Accumulates, // each success changes the word, as a sum does
+  Settles,     // most leave it as it is, as a maximum does
+};
+
 // What an instruction moves that has one address, and not one for each lane.
 struct Tile {
   struct Repeat {
@@ -98,6 +105,7 @@ struct Access {
   std::optional<Tile> tile = {};
   std::optional<Expr> pitchBytes = {}; // between the rows of a fragment
   bool addsFloats = false;             // of an atomic
+  SwapLoop swapLoop = SwapLoop::None;
   CallChain inlined = {};
 
   // Where its address is chosen, and so where a reader looks for it: at the call of its helper.

@@ -41,6 +41,7 @@ struct Traffic {
   double l2Atomics = 0;
   double partialWrites = 0;
   double writesPerLine = 0;
+  double writesPerElement = 0;
   double dramReadBytes = 0;
   double dramWriteBytes = 0;
   double blockBytes = 0; // what L2 would be asked for, if each block read each sector once

@@ -54,6 +54,13 @@ public:
             endsOnDataAlone ? constant(0, Int64) : solvedLastIteration(bounded, loop.depth)};
   }
 
+  Domain::Loop bindSwapLoop(const Loop &loop, uint64_t attempts) {
+    loopCaveats.push_back(fmt::format("the loop at line {} repeats a compare-and-swap that other "
+                                      "threads contend for; counted as {} attempts",
+                                      loop.location.line, attempts));
+    return {bindGuard(loop.guard), constant(attempts - 1, Int64)};
+  }
+
   Expr bindGuard(const Expr &guard) { return assumingData(bind(guard)); }
 
   BoundAccess bindAccess(const Access &access, const std::vector<size_t> &loops) {
@@ -239,12 +246,14 @@ private:
 } // namespace
 
 BoundKernel::BoundKernel(const Kernel &kernel, const Launch &launch, const Gpu &gpu,
-                         const LoadHints &hints)
+                         const LoadHints &hints, const SwapAttempts &attempts)
     : kernel(kernel), launch(launch), gpu(gpu), rules(gpu, launch.preferences),
       allocations(kernel, launch) {
   Binder binder(kernel, launch, allocations);
-  for (const Loop &loop : kernel.loops)
-    loops.push_back(binder.bindLoop(loop));
+  for (size_t index = 0; index < kernel.loops.size(); ++index)
+    loops.push_back(attempts.contains(index)
+                        ? binder.bindSwapLoop(kernel.loops[index], attempts.at(index))
+                        : binder.bindLoop(kernel.loops[index]));
   const std::vector<std::vector<size_t>> around = kernel.loopsAround(Step::Kind::Access);
   for (size_t index = 0; index < kernel.accesses.size(); ++index)
     accesses.push_back(binder.bindAccess(kernel.accesses[index], around[index]));

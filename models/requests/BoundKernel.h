@@ -25,10 +25,13 @@ struct LoadHints {
   std::map<size_t, CacheHint> forced = {};
 };
 
+// How often each loop around a compare-and-swap runs, by index into Kernel::loops.
+using SwapAttempts = std::map<size_t, uint64_t>;
+
 class BoundKernel {
 public:
   BoundKernel(const Kernel &kernel, const Launch &launch, const Gpu &gpu,
-              const LoadHints &hints = {});
+              const LoadHints &hints = {}, const SwapAttempts &attempts = {});
 
   Domain domainOf(const std::vector<size_t> &loopNest, const Expr &guard) const;
   Domain domainOf(const BoundAccess &bound) const {

@@ -1,0 +1,18 @@
+// Finds the loops that build an atomic operation out of compare-and-swap:
+//
+//   do { expected = seen; seen = atomicCAS(word, expected, f(expected)); } while (seen !=
+//   expected);
+#pragma once
+
+#include "models/kernel/Kernel.h"
+
+namespace llvm {
+class AtomicCmpXchgInst;
+} // namespace llvm
+
+namespace warplint {
+
+// None for a lock or a slot of a hash table, whose swaps expect a constant.
+SwapLoop swapLoopOf(const llvm::AtomicCmpXchgInst &swap);
+
+} // namespace warplint

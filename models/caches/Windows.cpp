@@ -1,0 +1,68 @@
+#include "models/caches/Windows.h"
+
+#include "models/caches/GuardedRanges.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warplint {
+namespace {
+
+Interval upTo(double count) { return {0, count - 1}; }
+
+Dim3 busyBlocksOf(const BoundKernel &bound, const Schedule &schedule) {
+  const Dim3 &grid = bound.launch.grid;
+  std::array<Interval, 3> all;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    all[axis] = upTo(static_cast<double>(grid[axis]));
+  Dim3 busy = {1, 1, 1};
+  for (size_t index = 0; index < bound.accesses.size() && busy != grid; ++index) {
+    const BoundAccess &member = bound.accesses[index];
+    if (!schedule.reachesL1[index])
+      continue;
+    IntervalAnalysis intervals(rangesOfVariables(bound, schedule, all, member.loops));
+    const Dim3 passing = blocksThatPass(allGuardsOf(member, bound), grid, intervals);
+    for (unsigned axis = 0; axis < 3; ++axis)
+      busy[axis] = std::max(busy[axis], passing[axis]);
+  }
+  return busy;
+}
+
+} // namespace
+
+std::vector<Window> growingWindows(const BoundKernel &bound, const Schedule &schedule) {
+  const Dim3 busy = busyBlocksOf(bound, schedule);
+  Dim3 size = {1, 1, 1};
+  std::vector<Window> windows = {{size, 1}};
+  for (unsigned axis = 0; axis < 3; ++axis)
+    while (size[axis] < busy[axis]) {
+      size[axis] = std::min(2 * size[axis], busy[axis]);
+      windows.push_back({size, static_cast<double>(volumeOf(size))});
+    }
+  return windows;
+}
+
+ExprMap<Interval> rangesOfVariables(const BoundKernel &bound, const Schedule &schedule,
+                                    const std::array<Interval, 3> &blocks,
+                                    const std::vector<size_t> &loops) {
+  ExprMap<Interval> variables = {
+      {laneNumber(),
+       upTo(static_cast<double>(std::min<uint64_t>(WarpSize, volumeOf(bound.launch.block))))},
+      {leaf(Op::Warp, Int32, 0), upTo(static_cast<double>(bound.launch.warpsPerBlock()))}};
+  for (unsigned axis = 0; axis < 3; ++axis)
+    variables[blockIdx(axis)] = blocks[axis];
+  // The mean of the trips is rounded up, unless it is just a little above a whole number.
+  constexpr double Slack = 0.01;
+  for (unsigned depth = 0; depth < loops.size(); ++depth)
+    variables[iteration(depth)] = upTo(std::ceil(schedule.loops[loops[depth]].trips - Slack));
+  return variables;
+}
+
+Expr allGuardsOf(const BoundAccess &member, const BoundKernel &bound) {
+  Expr guard = member.access.guard;
+  for (const size_t loop : member.loops)
+    guard = both(guard, bound.loops[loop].guard);
+  return guard;
+}
+
+} // namespace warplint
