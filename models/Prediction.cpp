@@ -88,7 +88,7 @@ CachePrediction predictCaches(const BoundKernel &bound, const L2Contents &inL2,
   const Schedule schedule(bound, accesses);
   L2Model l2(bound, schedule, caches.occupancy);
   const std::vector<CacheEvents> events =
-      sampleSm(bound, schedule, accesses, caches.occupancy, l2.linesPerSm());
+      sampleSm(bound, schedule, accesses, caches.occupancy, l2.roomOfLines());
   if (bound.gpu.hasL2())
     caches.leftInL2 = l2.predict(events, inL2, accesses);
   else

@@ -198,7 +198,13 @@ private:
 
   void addSwap(const llvm::AtomicCmpXchgInst &swap) {
     addAtomic(swap.getPointerOperand(), swap.getNewValOperand(), nullptr);
-    effects.accesses.back().access.swapLoop = swapLoopOf(swap);
+    Access &access = effects.accesses.back().access;
+    access.swapLoop = swapLoopOf(swap);
+    // Values that follow from a thread's number come in order, and not as if drawn.
+    const auto isOtherData = [&](const Expr &load) { return load[0] != access.address; };
+    if (access.swapLoop == SwapLoop::Settles &&
+        llvm::none_of(nodesOf(values.of(swap.getNewValOperand()), Op::Loaded), isOtherData))
+      access.swapLoop = SwapLoop::None;
   }
 
   void addBlockOperation(const llvm::MemIntrinsic &operation) {

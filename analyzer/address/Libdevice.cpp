@@ -178,6 +178,11 @@ void defineLibdevice(llvm::Module &module) {
 std::optional<Expr> valueOfLibdeviceCall(StringRef name, const std::vector<Expr> &arguments) {
   if (!name.consume_front("__nv_") || arguments.empty() || !arguments[0].type().isFloat)
     return std::nullopt;
+  // To follow an iteration such as an integrator's would cost more than it could tell.
+  if (llvm::any_of(arguments, [](const Expr &each) {
+        return each.loops() != 0 && !nodesOf(each, Op::Carried).empty();
+      }))
+    return std::nullopt;
   name.consume_front("fast_");
   // The two results of sincos are named for the pointers that they are stored through.
   auto [function, result] = name.split('.');

@@ -25,7 +25,10 @@ bool isSeenBy(const llvm::Value *value, const llvm::AtomicCmpXchgInst &swap, uns
 bool isArithmeticOn(const llvm::Value *value, const llvm::AtomicCmpXchgInst &swap, unsigned depth) {
   if (isSeenBy(value, swap, 0))
     return true;
-  return depth < DeepestUpdate && llvm::isa<llvm::BinaryOperator, llvm::CastInst>(value) &&
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(value);
+  const bool isCast = call != nullptr && call->getCalledOperand()->getName().contains("_as_");
+  return depth < DeepestUpdate &&
+         (isCast || llvm::isa<llvm::BinaryOperator, llvm::CastInst>(value)) &&
          llvm::any_of(
              llvm::cast<llvm::User>(value)->operands(),
              [&](const llvm::Value *each) { return isArithmeticOn(each, swap, depth + 1); });

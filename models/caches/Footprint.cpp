@@ -18,8 +18,17 @@
 namespace warplint {
 namespace {
 
+constexpr double GoldenSection = 0.382;
 // Where the size is unknown: more than any GPU has.
 constexpr uint64_t LargestAllocationBytes = uint64_t{1} << 44;
+
+// A guard that leaves whole warps out, such as that of a triangle, whatever its form. The warps
+// that are left cover no more bytes than their lanes ask for.
+struct Thinning {
+  Expr::Fingerprint guard = {};
+  double warpShare = 1;
+  double lanesPerBlock = 0;
+};
 
 // Accesses that differ by constant offsets only.
 struct Translates {
@@ -28,10 +37,11 @@ struct Translates {
   std::vector<size_t> loops;
   std::vector<Tile::Repeat> rows;
   std::vector<GuardedRange> ranges;
+  Thinning thinning;
   std::map<int64_t, uint64_t> widthAt = {};
 };
 
-void addLattices(const Translates &group, IntervalAnalysis &intervals, double unit,
+void addLattices(const Translates &group, IntervalAnalysis &intervals, double blocks, double unit,
                  std::vector<Lattice> &lattices) {
   if (intervals.outcomeOf(group.condition) == false)
     return;
@@ -57,7 +67,7 @@ void addLattices(const Translates &group, IntervalAnalysis &intervals, double un
     const double distinct = intervals.distinctValuesOf(term.value);
     const double step = distinct > 1 ? std::floor((values.count() - 1) / (distinct - 1)) : 1;
     const double stride = static_cast<double>(term.factor) * step;
-    const double steps = std::abs(stride) < unit && distinct > 1
+    const double steps = std::abs(stride) < LineBytes && distinct > 1
                              ? std::floor((values.count() - 1) / step)
                              : distinct - 1;
     addAxis(stride, {values.low / step, values.low / step + steps});
@@ -66,6 +76,12 @@ void addLattices(const Translates &group, IntervalAnalysis &intervals, double un
     if (count > 1)
       shape.repeats.push_back({static_cast<double>(stride), static_cast<double>(count)});
   std::ranges::sort(shape.repeats, {}, &Lattice::Repeat::stride);
+  if (const Thinning &thinning = group.thinning; thinning.warpShare < 1) {
+    shape.run = static_cast<double>(group.widthAt.begin()->second);
+    shape.density = std::clamp(thinning.lanesPerBlock * blocks * shape.run / unionBytes({shape}, 1),
+                               thinning.warpShare, 1.0);
+    shape.guard = thinning.guard;
+  }
   constexpr size_t MostTried = 8; // of the latest lattices, to absorb the next
   for (const auto &[offset, width] : group.widthAt) {
     Lattice lattice = shape;
@@ -125,7 +141,7 @@ public:
       if (isRandom && !writes && !stream.popularity)
         stream.popularity = Popularity::of(member, bound, schedule);
       for (const AddressForm &form : forms)
-        addToGroup(member, form, number);
+        addToGroup(index, form, number);
     }
   }
 
@@ -142,7 +158,6 @@ public:
   // tried. Both lie away from the edges that guards treat apart, at irrational shares of the
   // grid, which fall in step with no width.
   void measure(const Window &window) {
-    constexpr double GoldenSection = 0.382;
     const std::vector<Footprint> first = footprintsAt({window, GoldenSection});
     const std::vector<Footprint> second = footprintsAt({window, std::numbers::egamma});
     for (size_t index = 0; index < streams.size(); ++index)
@@ -150,7 +165,7 @@ public:
           first[index].fetched <= second[index].fetched ? first[index] : second[index]);
     for (const auto &[reading, writing] : earlierWrites)
       streams[reading].writtenFirst.push_back(
-          sharedBytes(reading, writing, {window, GoldenSection}));
+          readOfWritten(reading, writing, {window, GoldenSection}));
   }
 
   void measureRound(const Window &wave) {
@@ -200,16 +215,36 @@ private:
     return entry->second;
   }
 
-  void addToGroup(const BoundAccess &member, const AddressForm &address, size_t stream) {
+  Thinning thinningOf(size_t index) const {
+    constexpr double NearlyAll = 0.9;
+    const BoundAccess &member = bound.accesses[index];
+    const double perBlock = schedule.instructions[index] / static_cast<double>(volumeOf(grid));
+    auto possible = static_cast<double>(bound.launch.warpsPerBlock());
+    double repeats = 1;
+    for (unsigned depth = 0; depth < member.loops.size(); ++depth) {
+      const double trips = schedule.loops[member.loops[depth]].trips;
+      possible *= trips;
+      repeats *= member.pointer.offset.variesWithLoop(depth) ? 1 : trips;
+    }
+    if (member.access.tile || perBlock >= NearlyAll * possible)
+      return {};
+    return {allGuardsOf(member, bound).fingerprint(), perBlock / possible,
+            perBlock * WarpSize / repeats};
+  }
+
+  void addToGroup(size_t index, const AddressForm &address, size_t stream) {
+    const BoundAccess &member = bound.accesses[index];
     const auto &[form, condition] = address;
     const Tile tile = member.access.tile.value_or(Tile{.rowBytes = member.access.bytes});
     const Expr guard = both(allGuardsOf(member, bound), condition);
     const std::vector<GuardedRange> ranges = guardedRangesOf(form, guard);
+    const Thinning thinning = thinningOf(index);
     const Key key = {form.variablePart(), member.loops,
-                     (ranges.empty() ? condition : guard).fingerprint()};
-    uint64_t &width = groups[stream]
-                          .try_emplace(key, form, condition, member.loops, tile.repeats, ranges)
-                          .first->second.widthAt[form.offset];
+                     (ranges.empty() && thinning.warpShare == 1 ? condition : guard).fingerprint()};
+    uint64_t &width =
+        groups[stream]
+            .try_emplace(key, form, condition, member.loops, tile.repeats, ranges, thinning)
+            .first->second.widthAt[form.offset];
     width = std::max(width, tile.rowBytes);
     fetchBytes[stream] =
         std::max(fetchBytes[stream],
@@ -242,7 +277,7 @@ private:
     std::vector<Lattice> lattices;
     for (const size_t stream : ofStreams)
       for (const auto &[key, group] : groups[stream])
-        addLattices(group, intervalsIn(view, group.loops), unit, lattices);
+        addLattices(group, intervalsIn(view, group.loops), view.window.blocks, unit, lattices);
     return lattices;
   }
 
@@ -268,16 +303,19 @@ private:
     return footprints;
   }
 
-  // What is both read and written is counted twice apart, and once together. Units that are not
-  // written whole are still fetched.
-  double sharedBytes(size_t reading, size_t writing, View view) const {
-    const auto covered = [&](std::initializer_list<size_t> ofStreams, double unit) {
-      return unionBytes(latticesOf(ofStreams, view, unit), unit);
-    };
+  double bytesOf(std::initializer_list<size_t> ofStreams, View &view, double unit) const {
+    return unionBytes(latticesOf(ofStreams, view, unit), unit);
+  }
+
+  // Units that are written in part are still fetched. If those are half full on average, the share
+  // of whole ones is twice the written share of the bytes, less one.
+  double readOfWritten(size_t reading, size_t writing, View view) const {
     const double unit = fetchBytes[reading];
-    const double written = covered({writing}, unit);
-    const double shared = covered({reading}, unit) + written - covered({reading, writing}, unit);
-    return std::max(0.0, shared) * std::max(0.0, 2 * ratio(covered({writing}, 1), written) - 1);
+    const double written = ratio(bytesOf({writing}, view, 1), bytesOf({writing}, view, unit));
+    // What two streams share is counted twice apart, and once together.
+    const double shared = bytesOf({reading}, view, unit) + bytesOf({writing}, view, unit) -
+                          bytesOf({reading, writing}, view, unit);
+    return std::max(0.0, shared) * std::max(0.0, 2 * written - 1);
   }
 
   IntervalAnalysis &intervalsIn(View &view, const std::vector<size_t> &loops) const {

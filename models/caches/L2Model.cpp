@@ -70,21 +70,28 @@ double L2Model::localBytes(double blocks) const {
          static_cast<double>(volumeOf(bound.launch.block) * bound.kernel.bytesIn(Space::Local));
 }
 
-// An SM has an equal part of L2. A line that several SMs read counts for each of them, and takes
-// room for each copy. The readers of a line are the lines of one wave counted SM by SM, over the
-// same counted once.
-double L2Model::linesPerSm() const {
-  const size_t wave = waveWindow();
-  const auto sms = static_cast<double>(occupancy.activeSms);
-  double ofWave = localBytes(windows[wave].blocks);
-  double ofAllSms = ofWave;
+// The copies of a line are shared among the SMs that read it while it is in L2. Those are the lines
+// of a window counted SM by SM, over the same counted once. The window is a wave, or as many more
+// blocks as fill L2.
+std::vector<double> L2Model::roomOfLines() const {
+  const auto linesIn = [&](size_t window) {
+    double bytes = 0;
+    for (const Stream &stream : streams)
+      bytes += stream.footprints[window].lines;
+    return bytes;
+  };
+  size_t window = waveWindow();
+  while (window + 1 < windows.size() && linesIn(window + 1) < capacity)
+    ++window;
+  std::vector<double> rooms(bound.accesses.size(), copiesOfLine(1));
   for (const Stream &stream : streams) {
-    const double together = stream.footprints[wave].lines;
-    ofWave += together;
-    ofAllSms += std::min(stream.footprints[0].lines * windows[wave].blocks, together * sms);
+    const double readers = std::clamp(
+        ratio(stream.footprints[0].lines * windows[window].blocks, stream.footprints[window].lines),
+        1.0, static_cast<double>(occupancy.activeSms));
+    for (const size_t index : stream.accesses)
+      rooms[index] = copiesOfLine(readers) / readers;
   }
-  const double readers = std::max(1.0, ratio(ofAllSms, ofWave));
-  return capacity / LineBytes / sms * readers / copiesOfLine(readers);
+  return rooms;
 }
 
 // The units that a window's random accesses reach. A block that touches the

@@ -18,8 +18,8 @@ class L2Model {
 public:
   L2Model(const BoundKernel &bound, const Schedule &schedule, const Occupancy &occupancy);
 
-  // How many of one SM's lines L2 can hold while all SMs work.
-  double linesPerSm() const;
+  // For each access, how much of an SM's equal part of L2 one of its lines takes, in lines.
+  std::vector<double> roomOfLines() const;
 
   // Fills in each access's traffic, and returns what L2 holds afterwards.
   L2Contents predict(const std::vector<CacheEvents> &events, const L2Contents &before,

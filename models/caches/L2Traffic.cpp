@@ -158,13 +158,11 @@ double L2Model::writesInTurn(const Stream &stream, const CacheEvents &total,
                              const std::vector<AccessPrediction> &accesses) const {
   const double lines = std::max(1.0, lineBytes.at(stream.allocation) / LineBytes);
   double requests = 0;
-  bool isAtomic = false;
   for (const size_t index : stream.accesses) {
     const RequestCost &cost = accesses[index].cost;
-    isAtomic |= bound.accesses[index].access.isAtomic();
     requests += bound.accesses[index].access.isAtomic() ? cost.transactions : cost.lines;
   }
-  const bool isSpread = !isAtomic && lines >= bound.gpu.calibration.l1.storeBufferLines;
+  const bool isSpread = lines >= bound.gpu.calibration.l1.storeBufferLines;
   return std::max(requests, isSpread ? calibration.linesOnBusiestSlice * total.l2Sectors : 0) /
          lines;
 }
@@ -173,11 +171,7 @@ double L2Model::writesInTurn(const Stream &stream, const CacheEvents &total,
 void L2Model::predictWrites(const Stream &stream, const std::vector<CacheEvents> &events,
                             std::vector<AccessPrediction> &accesses) const {
   const CacheEvents total = totalOf(stream, events);
-  // An atomic's units are pairs, but only the sectors that it changes are dirty.
-  double touches = 0;
-  for (const size_t index : stream.accesses)
-    touches +=
-        bound.accesses[index].access.isAtomic() ? events[index].newSectors : events[index].newUnits;
+  const double touches = total.newDirtySectors;
   const std::vector<double> units = unitsByWindow(stream, touches);
   const double written = reuseAcrossBlocks(stream, units, touches).fetched *
                          (1 + ratio(total.lostUnits, total.newUnits));

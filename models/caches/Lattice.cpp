@@ -36,7 +36,9 @@ bool absorbAlike(Lattice &grown, const Lattice &other, double gap) {
   double rest = other.start - grown.start;
   for (size_t index = grown.repeats.size(); index-- > 0;) {
     const auto [stride, count] = grown.repeats[index];
-    const double steps = std::round(rest / stride);
+    const bool lengthensRun =
+        index == 0 && rest - std::floor(rest / stride) * stride < grown.run + gap;
+    const double steps = lengthensRun ? std::floor(rest / stride) : std::round(rest / stride);
     if (steps > count || -steps > other.repeats[index].count)
       return false;
     rest -= steps * stride;
@@ -69,6 +71,27 @@ double coveredBytes(Lattice lattice, double unit) {
                   lattice.extent() + 2 * unit);
 }
 
+// Each of a few planes on its own. Spread over the gaps between them, their densities would add up
+// even where they coincide.
+std::vector<Lattice> apart(const std::vector<Lattice> &lattices) {
+  constexpr double FewPlanes = 8;
+  if (lattices.size() == 1 || std::ranges::any_of(lattices, [](const Lattice &each) {
+        return !each.repeats.empty() && each.repeats.back().count > FewPlanes;
+      }))
+    return lattices;
+  std::vector<Lattice> parts;
+  for (Lattice part : lattices) {
+    Repeat planes = {0, 1};
+    if (!part.repeats.empty()) {
+      planes = part.repeats.back();
+      part.repeats.pop_back();
+    }
+    for (int plane = 0; plane < planes.count; ++plane, part.start += planes.stride)
+      parts.push_back(part);
+  }
+  return parts;
+}
+
 } // namespace
 
 double Lattice::extent() const {
@@ -89,16 +112,19 @@ bool Lattice::absorb(const Lattice &other, double gap) {
   const Lattice added = isAlike ? other : folded(other, gap, NearlyFull);
   if (!haveSameStrides(grown, added) || !absorbAlike(grown, added, gap))
     return false;
+  // Under one guard, two accesses leave out the same parts.
+  grown.density = guard == other.guard ? std::max(density, other.density)
+                                       : std::min(1.0, density + other.density);
   *this = std::move(grown);
   return true;
 }
 
 double unionBytes(const std::vector<Lattice> &lattices, double unit) {
   std::vector<std::pair<double, double>> edges;
-  for (const Lattice &lattice : lattices) {
+  for (const Lattice &lattice : apart(lattices)) {
     const double from = std::floor(lattice.start / unit) * unit;
     const double to = std::ceil((lattice.start + lattice.extent()) / unit) * unit;
-    const double density = coveredBytes(lattice, unit) / (to - from);
+    const double density = lattice.density * coveredBytes(lattice, unit) / (to - from);
     edges.insert(edges.end(), {{from, density}, {to, -density}});
   }
   std::ranges::sort(edges);

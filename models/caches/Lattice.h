@@ -1,7 +1,7 @@
 // Runs of bytes that repeat at fixed strides, and how much memory several such patterns cover.
 #pragma once
 
-#include <vector>
+#include "models/expr/Expr.h"
 
 namespace warplint {
 
@@ -14,6 +14,9 @@ struct Lattice {
   double start = 0;
   double run = 0;
   std::vector<Repeat> repeats = {};
+  // The share of it that is touched, if a guard leaves whole warps out.
+  double density = 1;
+  Expr::Fingerprint guard = {};
 
   double extent() const;
   // Folds each repeat that overlaps or adjoins the one below it, with gaps under `gap` bytes

@@ -4,17 +4,17 @@
 
 namespace warplint {
 
-double RecencyStack::prefix(Moment end) const {
-  double sum = 0;
+Distance RecencyStack::prefix(Moment end) const {
+  Distance sum;
   for (; end > 0; end &= end - 1)
-    sum += counts[end];
+    sum = sum + counts[end];
   return sum;
 }
 
-void RecencyStack::change(Moment moment, double lines) {
-  total += lines;
+void RecencyStack::change(Moment moment, Distance distance) {
+  total = total + distance;
   for (; moment < counts.size(); moment += moment & -moment)
-    counts[moment] += lines;
+    counts[moment] = counts[moment] + distance;
 }
 
 // A node holds the sum from its number with the lowest bit cleared up to itself.
@@ -25,21 +25,21 @@ RecencyStack::Moment RecencyStack::mark() {
   return next;
 }
 
-RecencyStack::Moment RecencyStack::moveToTop(std::optional<Moment> from) {
+RecencyStack::Moment RecencyStack::moveToTop(std::optional<Moment> from, double room) {
   constexpr unsigned LinesPerMoment = 16; // a hundredth of an H100's L1
   WARPLINT_ASSERT(!from || (*from >= 1 && *from <= now()));
   if (from == now())
     return now();
   if (from)
-    change(*from, -1);
+    change(*from, {-1, -room});
   if (++linesAtTop > LinesPerMoment)
     mark();
-  change(now(), 1);
+  change(now(), {1, room});
   return now();
 }
 
-void RecencyStack::addUnseen(double lines) {
-  change(mark(), lines);
+void RecencyStack::addUnseen(Distance distance) {
+  change(mark(), distance);
   mark();
 }
 

@@ -50,23 +50,22 @@ double limitOf(uint64_t line, const Fade &fade) {
 
 void CacheEvents::add(const CacheEvents &other, double times) { addCounts(*this, other, times); }
 
-SmCache::SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy, double l2Lines)
+SmCache::SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy)
     : bound(&bound), l1Lines(share * static_cast<double>(occupancy.l1Bytes) / LineBytes),
-      l2Lines(share * l2Lines),
-      linesOfL2(share * static_cast<double>(bound.gpu.l2Bytes / LineBytes) /
-                static_cast<double>(occupancy.activeSms)),
+      l2Lines(share * static_cast<double>(bound.gpu.l2Bytes) / LineBytes /
+              static_cast<double>(occupancy.activeSms)),
       textureSectors(share * static_cast<double>(bound.gpu.textureCacheBytes) / SectorBytes) {}
 
 SmCache::Mark SmCache::mark() { return {all.mark(), ordinary.mark(), written.mark()}; }
 
-SmCache::LineCounts SmCache::linesSince(const Mark &from) const {
-  return {all.linesSince(from[0]), ordinary.linesSince(from[1]), written.linesSince(from[2])};
+SmCache::Distances SmCache::since(const Mark &from) const {
+  return {all.since(from[0]), ordinary.since(from[1]), written.since(from[2])};
 }
 
-void SmCache::addUnseen(const LineCounts &lines) {
-  all.addUnseen(lines[0]);
-  ordinary.addUnseen(lines[1]);
-  written.addUnseen(lines[2]);
+void SmCache::addUnseen(const Distances &distances) {
+  all.addUnseen(distances[0]);
+  ordinary.addUnseen(distances[1]);
+  written.addUnseen(distances[2]);
 }
 
 // Open addressing with Fibonacci hashing, at most half full.
@@ -87,26 +86,28 @@ SmCache::Line &SmCache::find(uint64_t number) {
 }
 
 // Drops from the line what has been evicted since its last use, and makes it the most recent.
-SmCache::Line &SmCache::use(uint64_t number, const Access &access, CacheEvents &events) {
+SmCache::Line &SmCache::use(uint64_t number, const Access &access, double room,
+                            CacheEvents &events) {
   const Fade &l1Fade = bound->gpu.calibration.l1.capacity;
   const L2Calibration &l2 = bound->gpu.calibration.l2;
   Line &line = find(number);
   if (line.touched && line.touched != all.now()) {
-    const double distance = all.linesSince(*line.touched);
+    const Distance distance = all.since(*line.touched);
     // Only ordinary lines push an ordinary line out. The first test saves most of the counting.
-    if (distance > l1Fade.start * l1Lines &&
-        (line.kept ? ordinary.linesSince(*line.kept) : distance) >
+    if (distance.lines > l1Fade.start * l1Lines &&
+        (line.kept ? ordinary.since(*line.kept) : distance).lines >
             limitOf(number, l1Fade) * l1Lines) {
       line.hasTag = false;
       line.inL1 = 0;
     }
-    if (distance > limitOf(~number, line.stored ? l2.writtenLines : l2.capacity) * l2Lines) {
+    if (distance.room > limitOf(~number, line.stored ? l2.writtenLines : l2.capacity) * l2Lines) {
       line.inL2 = 0;
       line.writtenBytes = {};
     }
   }
   events.newLines += line.touched ? 0 : 1;
-  line.touched = all.moveToTop(line.touched);
+  line.room = line.touched ? line.room : static_cast<float>(room);
+  line.touched = all.moveToTop(line.touched, line.room);
   if (line.kept || isOrdinary(access, bound->rules))
     line.kept = ordinary.moveToTop(line.kept);
   return line;
@@ -141,7 +142,7 @@ uint8_t SmCache::inTextureCache(const Touch &touch) {
   forEachBit(touch.sectors, [&](unsigned sector) {
     const uint64_t key = scramble(touch.line * SectorsPerLine + sector) + touch.warp % caches;
     const auto [entry, isNew] = textureMoments.try_emplace(key);
-    if (!isNew && textures.linesSince(entry->second) <=
+    if (!isNew && textures.since(entry->second).lines <=
                       limitOf(key, bound->gpu.calibration.l1.capacity) * textureSectors * caches)
       present |= 1U << sector;
     entry->second = textures.moveToTop(isNew ? std::nullopt : std::optional(entry->second));
@@ -191,9 +192,8 @@ bool SmCache::load(Line &line, const Touch &touch, const Access &access, CacheEv
 // sector that was partly written by then has been completed from DRAM.
 void SmCache::clean(Line &line, CacheEvents &events) {
   const L2Calibration &l2 = bound->gpu.calibration.l2;
-  const double distance = line.stored && line.stored != written.now()
-                              ? written.linesSince(*line.stored) / linesOfL2
-                              : 0;
+  const double distance =
+      line.stored && line.stored != written.now() ? written.since(*line.stored).lines / l2Lines : 0;
   line.stored = written.moveToTop(line.stored);
   if (distance <= std::min(l2.partialSectors.start, l2.dirtyLines.start))
     return;
@@ -242,6 +242,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
       ((line.everWritten & bit) != 0 ? events.lostUnits : events.newUnits) += 1;
     if ((line.inL2 & bit) == 0)
       events.openSectors += (isWhole ? 0 : 1) - (wasDirty ? 1 : 0);
+    events.newDirtySectors += (line.everWritten & bit) == 0 ? 1 : 0;
     line.everWritten |= bit;
     line.inL1 = bypasses ? line.inL1 & ~bit : line.inL1 | bit;
     line.inL2 |= isWhole ? bit : 0;
@@ -250,7 +251,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
   line.hasTag |= !access.isAtomic() && access.hint != CacheHint::L2Only;
 }
 
-bool SmCache::request(const Access &access, const LaneAddresses &lanes, uint32_t warp,
+bool SmCache::request(const Access &access, const LaneAddresses &lanes, uint32_t warp, double room,
                       CacheEvents &events) {
   std::array<Touch, WarpSize> touches;
   size_t count = 0;
@@ -280,7 +281,7 @@ bool SmCache::request(const Access &access, const LaneAddresses &lanes, uint32_t
   });
   bool waits = access.operation == Operation::Atomic;
   for (const Touch &each : std::span(touches.data(), count)) {
-    Line &line = use(each.line, access, events);
+    Line &line = use(each.line, access, room, events);
     if (access.writes())
       store(line, each, access, count, events);
     else

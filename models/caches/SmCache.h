@@ -28,6 +28,7 @@ struct CacheEvents {
   double newSectors = 0;         // sectors asked for in those units
   double unitsOfOtherBlocks = 0; // that were new to their block, but not to this SM
   double lostUnits = 0;          // units that it had touched, but that L2 has dropped since
+  double newDirtySectors = 0;    // that this SM had not written, be it by a store or an atomic
   double openSectors = 0;        // sectors that it began to write, less those that it completed
   double filledSectors = 0;      // that it went on writing, after L2 had completed them from DRAM
   double rounds = 0;             // times that the SM's warps issued it together
@@ -38,13 +39,12 @@ struct CacheEvents {
 
 class SmCache {
 public:
-  // `share` is how much of the SM the warps that are run stand for. `l2Lines` is the SM's part of
-  // L2.
-  SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy, double l2Lines);
+  // `share` is how much of the SM the warps that are run stand for.
+  SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy);
 
-  // Warps are numbered block by block, WarpSize numbers to each.
-  // Returns whether the warp had to wait for L2.
-  bool request(const Access &access, const LaneAddresses &lanes, uint32_t warp,
+  // Warps are numbered block by block, WarpSize numbers to each. `room` is what a line takes of
+  // this SM's part of L2. Returns whether the warp had to wait for L2.
+  bool request(const Access &access, const LaneAddresses &lanes, uint32_t warp, double room,
                CacheEvents &events);
 
   // Stores cannot wait for others while their warps wait for loads.
@@ -52,16 +52,17 @@ public:
 
   // To stand in for iterations that are not run: of all lines, the ordinary and the written ones.
   using Mark = std::array<RecencyStack::Moment, 3>;
-  using LineCounts = std::array<double, 3>;
+  using Distances = std::array<Distance, 3>;
   Mark mark();
-  LineCounts linesSince(const Mark &from) const;
-  void addUnseen(const LineCounts &lines);
+  Distances since(const Mark &from) const;
+  void addUnseen(const Distances &distances);
 
 private:
   struct Line {
     uint64_t number = ~uint64_t{0};
     std::optional<RecencyStack::Moment> touched = {}; // in `all`
     std::optional<RecencyStack::Moment> kept = {};    // in `ordinary`
+    float room = 0;
     bool hasTag = false;
     uint8_t inL1 = 0; // a bit for each sector
     uint8_t everInL1 = 0;
@@ -86,7 +87,7 @@ private:
   };
 
   Line &find(uint64_t number);
-  Line &use(uint64_t number, const Access &access, CacheEvents &events);
+  Line &use(uint64_t number, const Access &access, double room, CacheEvents &events);
   bool load(Line &line, const Touch &touch, const Access &access, CacheEvents &events);
   void store(Line &line, const Touch &touch, const Access &access, size_t linesInRequest,
              CacheEvents &events);
@@ -98,7 +99,6 @@ private:
   const BoundKernel *bound;
   double l1Lines;
   double l2Lines;
-  double linesOfL2; // the same part, if each line took its own room alone
   double textureSectors;
   RecencyStack textures;
   std::unordered_map<uint64_t, RecencyStack::Moment> textureMoments;

@@ -41,8 +41,9 @@ struct Plan {
 class Sampler {
 public:
   Sampler(const BoundKernel &bound, const Schedule &schedule,
-          const std::vector<AccessPrediction> &requests, const Occupancy &occupancy)
-      : bound(bound), schedule(schedule), requests(requests), occupancy(occupancy),
+          const std::vector<AccessPrediction> &requests, const Occupancy &occupancy,
+          const std::vector<double> &rooms)
+      : bound(bound), schedule(schedule), requests(requests), occupancy(occupancy), rooms(rooms),
         events(requests.size()), blocks(volumeOf(bound.launch.grid)),
         blocksPerSm(ceilDiv(blocks, occupancy.activeSms)),
         resident(std::min(blocksPerSm, occupancy.blocksPerSm)),
@@ -63,7 +64,7 @@ public:
   }
 
   // From the wave that has `firstBlock`, or else in the middle of the launch.
-  std::vector<CacheEvents> run(double l2Lines, std::optional<uint64_t> firstBlock = {}) {
+  std::vector<CacheEvents> run(std::optional<uint64_t> firstBlock = {}) {
     const uint64_t allWaves = ceilDiv(blocksPerSm, resident);
     const uint64_t firstWave =
         firstBlock ? std::min(*firstBlock / occupancy.activeSms / resident, allWaves - plan.waves)
@@ -72,7 +73,7 @@ public:
     const double share = static_cast<double>(plan.residentBlocks) / static_cast<double>(resident);
     std::vector<CacheEvents> total(events.size());
     for (uint64_t sm = 0; sm < plan.sms; ++sm) {
-      cache = SmCache(bound, share, occupancy, l2Lines);
+      cache = SmCache(bound, share, occupancy);
       for (uint64_t wave = 0; wave < plan.waves; ++wave) {
         // SMs that are evenly spread.
         chooseWarps((2 * sm + 1) * occupancy.activeSms / (2 * plan.sms), firstWave + wave);
@@ -202,18 +203,18 @@ private:
     bool waits = false;
     if (access.tile) {
       forEachPiece(*access.tile, addresses, [&](const LaneAddresses &piece) {
-        waits |= cache.request(access, piece, warps[warp].serial, ofAccess);
+        waits |= cache.request(access, piece, warps[warp].serial, rooms[index], ofAccess);
       });
       return waits;
     }
     if (access.space != Space::Local)
-      return cache.request(access, addresses, warps[warp].serial, ofAccess);
+      return cache.request(access, addresses, warps[warp].serial, rooms[index], ofAccess);
     for (unsigned word = 0; word < ceilDiv(access.bytes, BankBytes); ++word)
       waits |=
           cache.request(access,
                         interleavedLocal(addresses, word)
                             .shifted(LocalMemoryBase + warps[warp].slot * frameBytes * WarpSize),
-                        warps[warp].serial, ofAccess);
+                        warps[warp].serial, rooms[index], ofAccess);
     return waits;
   }
 
@@ -288,11 +289,11 @@ private:
              !bound.accesses[step.index].access.writes();
     });
     const SmCache::Mark start = cache.mark();
-    SmCache::LineCounts earlierLines = {};
+    SmCache::Distances earlier = {};
     Masks running(warps.size());
     for (uint64_t number = 0; number < run && !isSpent(); number += atOnce) {
       if (number == run / 2)
-        earlierLines = cache.linesSince(start);
+        earlier = cache.since(start);
       if (loads)
         cache.drainStores();
       const double iterationWeight = weight * weightOf(number, run, all);
@@ -307,11 +308,11 @@ private:
     }
     // Each iteration that was skipped adds as many lines as one of the later half did.
     if (run < all) {
-      SmCache::LineCounts lines = cache.linesSince(start);
+      SmCache::Distances unseen = cache.since(start);
       const double more = weightOf(run - 1, run, all) - 1;
-      for (size_t kind = 0; kind < lines.size(); ++kind)
-        lines[kind] = more * (lines[kind] - earlierLines[kind]);
-      cache.addUnseen(lines);
+      for (size_t kind = 0; kind < unseen.size(); ++kind)
+        unseen[kind] = (unseen[kind] - earlier[kind]) * more;
+      cache.addUnseen(unseen);
     }
   }
 
@@ -319,6 +320,7 @@ private:
   const Schedule &schedule;
   const std::vector<AccessPrediction> &requests;
   const Occupancy &occupancy;
+  const std::vector<double> &rooms;
   std::vector<CacheEvents> events;
   uint64_t blocks;
   uint64_t blocksPerSm; // over the whole launch
@@ -329,7 +331,7 @@ private:
   std::vector<Handles> accessHandles;
   std::vector<Handles> loopHandles;
   Plan plan;
-  SmCache cache{bound, 0, occupancy, 0};
+  SmCache cache{bound, 0, occupancy};
   std::vector<ResidentWarp> warps;
   double work = 0;
 };
@@ -343,7 +345,8 @@ CacheEvents withoutReuse(const Access &access, const BoundKernel &bound) {
           .l2Sectors = bytes / SectorBytes,
           .newUnits = bytes / unitBytes,
           .newLines = 1,
-          .newSectors = bytes / SectorBytes};
+          .newSectors = bytes / SectorBytes,
+          .newDirtySectors = access.writes() ? bytes / SectorBytes : 0};
 }
 
 // In a grid that is larger than its data, the blocks in the middle may do nothing.
@@ -390,10 +393,10 @@ void shareOpenSectors(const BoundKernel &bound, const std::vector<CacheEvents> &
 
 std::vector<CacheEvents> sampleSm(const BoundKernel &bound, const Schedule &schedule,
                                   const std::vector<AccessPrediction> &requests,
-                                  const Occupancy &occupancy, double l2Lines) {
-  std::vector<CacheEvents> sampled = Sampler(bound, schedule, requests, occupancy).run(l2Lines);
+                                  const Occupancy &occupancy, const std::vector<double> &rooms) {
+  std::vector<CacheEvents> sampled = Sampler(bound, schedule, requests, occupancy, rooms).run();
   if (const std::optional<uint64_t> block = blockWithUnmetWork(bound, schedule, requests, sampled))
-    sampled = Sampler(bound, schedule, requests, occupancy).run(l2Lines, block);
+    sampled = Sampler(bound, schedule, requests, occupancy, rooms).run(block);
   std::vector<CacheEvents> scaled(sampled.size());
   for (size_t index = 0; index < sampled.size(); ++index) {
     if (!schedule.reachesL1[index])

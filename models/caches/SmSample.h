@@ -12,9 +12,9 @@
 namespace warplint {
 
 // For each access, scaled to the whole launch; rounds are those of one SM.
-// `l2Lines` is how many of one SM's lines L2 can hold while all SMs work.
+// `rooms` are those of L2Model::roomOfLines.
 std::vector<CacheEvents> sampleSm(const BoundKernel &bound, const Schedule &schedule,
                                   const std::vector<AccessPrediction> &requests,
-                                  const Occupancy &occupancy, double l2Lines);
+                                  const Occupancy &occupancy, const std::vector<double> &rooms);
 
 } // namespace warplint

@@ -88,8 +88,21 @@ double waitingTime(const CacheEvents &events, const AccessPrediction &prediction
          events.missingRounds * (fromL2 + dramShare * (time.dramLatency - time.l2Latency) - fromL1);
 }
 
+// Writes to one line go one after another. A sum by compare-and-swap also needs a trip to the SM
+// and back between any two that succeed.
+double timeInTurn(const Access &access, const Traffic &traffic, double attempts, const Gpu &gpu) {
+  const TimeCalibration &time = gpu.calibration.time;
+  const double ofEach = !access.isAtomic()  ? time.writeToOneLine
+                        : access.addsFloats ? time.atomicOnOneLine
+                                            : time.integerAtomicOnOneLine;
+  const double successes = access.swapLoop == SwapLoop::Accumulates && attempts > 1
+                               ? traffic.writesPerElement / attempts
+                               : 0;
+  return slowdownOf(gpu) * std::max(traffic.writesPerLine * ofEach, successes * time.swapRoundTrip);
+}
+
 Demand demandOf(const Access &access, const CacheEvents &events, const AccessPrediction &prediction,
-                bool atRandomPlaces, double cyclesPerFill, const Gpu &gpu) {
+                bool atRandomPlaces, double attempts, double cyclesPerFill, const Gpu &gpu) {
   const Traffic &traffic = prediction.traffic;
   const RequestCost &cost = prediction.cost;
   const bool waits = access.operation == Operation::Load || access.operation == Operation::Atomic;
@@ -104,10 +117,7 @@ Demand demandOf(const Access &access, const CacheEvents &events, const AccessPre
           .l2Atomics = traffic.l2Atomics,
           .dramBytes = traffic.dramReadBytes * (atRandomPlaces ? time.scatteredDramCost : 1) +
                        traffic.dramWriteBytes,
-          .hottestLineNanoseconds = traffic.writesPerLine * slowdownOf(gpu) *
-                                    (!access.isAtomic()  ? time.writeToOneLine
-                                     : access.addsFloats ? time.atomicOnOneLine
-                                                         : time.integerAtomicOnOneLine),
+          .hottestLineNanoseconds = timeInTurn(access, traffic, attempts, gpu),
           .waitNanoseconds = waits ? waitingTime(events, prediction, gpu) : 0,
           .waitIfAllHit = waits ? events.rounds * time.l1Latency * slowdownOf(gpu) : 0};
 }
@@ -211,9 +221,11 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
   addArithmetic(bound, work);
   const double cyclesPerFill = cyclesPerFillOf(bound, accesses);
   for (size_t index = 0; index < accesses.size(); ++index) {
+    const std::vector<size_t> &loops = bound.accesses[index].loops;
     const bool atRandomPlaces = schedule.isRandom[index] && isScattered(accesses[index].cost);
-    work.accesses.push_back(demandOf(bound.accesses[index].access, events[index], accesses[index],
-                                     atRandomPlaces, cyclesPerFill, bound.gpu));
+    work.accesses.push_back(
+        demandOf(bound.accesses[index].access, events[index], accesses[index], atRandomPlaces,
+                 loops.empty() ? 1 : schedule.loops[loops.back()].trips, cyclesPerFill, bound.gpu));
   }
   return work;
 }

@@ -24,6 +24,20 @@ Expr threadIndex(const Dim3 &block, unsigned axis) {
   return faster * block[axis] == volumeOf(block) ? slower : remainder(slower, block[axis]);
 }
 
+// A loaded float, but for roundings and constants added to it.
+bool isUnscaledData(const Expr &value) {
+  switch (value.op()) {
+  case Op::Loaded: return true;
+  case Op::Floor:
+  case Op::Ceil:
+  case Op::FloatToFloat: return isUnscaledData(value[0]);
+  case Op::FAdd:
+  case Op::FSub: return value[1].isConstant() && isUnscaledData(value[0]);
+  case Op::Select: return isUnscaledData(value[1]) && isUnscaledData(value[2]);
+  default: return false;
+  }
+}
+
 class Binder {
 public:
   Binder(const Kernel &kernel, const Launch &launch, AllocationTable &allocations)
@@ -138,6 +152,7 @@ private:
         return offsets->second.valueAt(rewrite(node[0]), node.type());
       return std::nullopt;
     case Op::DataRecurrence: return data.valueOfRecurrence(node, rewrite);
+    case Op::FloatToInt: return wholePartOfData(node, rewrite);
     case Op::LastIteration: {
       const Expr continues = rewrite(node[0]);
       if (!continues.dependsOn(source::Unknowable))
@@ -147,6 +162,17 @@ private:
     }
     default: return std::nullopt;
     }
+  }
+
+  // An unknown float is taken to lie between 0 and 1, which suits `int(value * bins)`. Where that
+  // would leave nothing of it, as in `int(position)`, it is a coordinate, and so an unknown index.
+  static std::optional<Expr> wholePartOfData(const Expr &node, Rewriter &rewrite) {
+    if (!node.dependsOn(source::Data))
+      return std::nullopt;
+    const Expr value = rewrite(node[0]);
+    if (!value.dependsOn(source::Data) || !isUnscaledData(value))
+      return std::nullopt;
+    return unknowable(Op::DataFunction, node.type(), dataNodesOf(value), 0, "a coordinate");
   }
 
   // Leaves only the assumed parameters in an expression.
