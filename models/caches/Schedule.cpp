@@ -56,6 +56,12 @@ public:
   void add(const BoundAccess &store) {
     if (store.access.space == Space::Global)
       bases.insert(baseOf(store));
+    stackBytes += store.access.space == Space::Local ? store.access.bytes : 0;
+  }
+
+  // Other warps get their turn while one fills an array on its stack.
+  bool filledStackFor(const Access &load, const ScheduleCalibration &calibration) const {
+    return load.space == Space::Local && stackBytes > calibration.bytesInFlight;
   }
 
   bool holdBack(const BoundAccess &load) const {
@@ -73,6 +79,7 @@ private:
   }
 
   std::set<std::pair<Expr::Fingerprint, size_t>> bases;
+  unsigned stackBytes = 0;
 };
 
 // A load starts a new batch if a store may alias it, if its address needs a load of this batch, or
@@ -106,6 +113,7 @@ BodySummary markBatches(const BoundKernel &bound, const std::vector<Step> &body,
     const unsigned loaded = access.writes() || isCopy ? 0 : access.bytes;
     const auto mustWait = [&](const PendingStores &stores) {
       return stores.holdBack(bound.accesses[step.index]) || accessDepth > depth || followsBranch ||
+             stores.filledStackFor(access, bound.gpu.calibration.schedule) ||
              bytesInFlight + loaded > bound.gpu.calibration.schedule.bytesInFlight;
     };
     if (!batch || (loaded > 0 && mustWait(*batch))) {
