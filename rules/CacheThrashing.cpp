@@ -37,6 +37,9 @@ std::vector<Proposal> check(const RuleInput &input) {
     const Traffic &traffic = subject.total.traffic;
     const std::string array = subject.access->objectName();
     const bool isTexture = subject.total.path == Path::Texture;
+    // Where unknown data puts a warp, and so what it finds there, we can only guess.
+    const Severity severity =
+        subject.total.wantedContents.empty() ? Severity::Warning : Severity::Remark;
     if (traffic.refetchBytes > WastefulShare * std::max(1.0, traffic.dramReadBytes))
       proposals.push_back(
           {subject,
@@ -45,7 +48,7 @@ std::vector<Proposal> check(const RuleInput &input) {
                        bytesText(traffic.dramReadBytes - traffic.refetchBytes)),
            fmt::format("more than L2's {} is touched between two uses of the same part of '{}'",
                        bytesText(static_cast<double>(input.gpu.l2Bytes)), array),
-           "work on tiles that fit, and finish with each before the next", keepInL2});
+           "work on tiles that fit, and finish with each before the next", keepInL2, severity});
     // No tile helps a block that reads each sector once, though an earlier block had it in L1.
     else if (traffic.l2Reads * SectorBytes > traffic.blockBytes &&
              traffic.evictedSectors > WastefulShare * traffic.l2Reads)
@@ -60,7 +63,7 @@ std::vector<Proposal> check(const RuleInput &input) {
                            isTexture ? input.gpu.textureCacheBytes
                                      : input.prediction.caches.occupancy.l1Bytes)),
                        array),
-           "work on smaller tiles, or stage them in shared memory", keepInL1});
+           "work on smaller tiles, or stage them in shared memory", keepInL1, severity});
   }
   return proposals;
 }

@@ -18,6 +18,13 @@ double reuseOf(const Subject &subject) {
          subject.total.traffic.blockBytes;
 }
 
+// Each thread comes back to elements of its own, so a tile would have to hold those of all threads.
+bool isPrivate(const Subject &subject) {
+  const AccessPrediction &total = subject.total;
+  return total.cost.bytesMoved >= total.cost.lanes * subject.access->bytes &&
+         total.traffic.hitsFromOwnWarp > total.traffic.l1Hits / 2;
+}
+
 // A read of shared memory costs a cycle as a hit in L1 does, but never waits for L2. As a tile's
 // alignment is known, reads that all lanes share fuse, and a cycle serves 8 bytes.
 void stageInShared(const Subject &subject, LaunchDemand &work) {
@@ -48,7 +55,8 @@ std::vector<Proposal> check(const RuleInput &input) {
     const bool isWritten = std::ranges::any_of(input.kernel.accesses, [&](const Access &other) {
       return other.writes() && other.base == subject.access->base;
     });
-    if (isWritten || reuseOf(subject) < LeastReuse || input.launch.warpsPerBlock() == 1)
+    if (isWritten || isPrivate(subject) || reuseOf(subject) < LeastReuse ||
+        input.launch.warpsPerBlock() == 1)
       continue;
     proposals.push_back(
         {subject,
