@@ -153,16 +153,19 @@ double L2Model::shareLeftDirty() const {
 
 // The writes that go one after another on the busiest line. Stores to a few lines meet in their SM
 // and go on together. Those to more arrive sector by sector, and some lines then share a slice of
-// L2.
+// L2. Repeated swaps show that too, and other atomics do not (`accumulate`).
 double L2Model::writesInTurn(const Stream &stream, const CacheEvents &total,
                              const std::vector<AccessPrediction> &accesses) const {
   const double lines = std::max(1.0, lineBytes.at(stream.allocation) / LineBytes);
   double requests = 0;
+  bool isPlainAtomic = false;
   for (const size_t index : stream.accesses) {
     const RequestCost &cost = accesses[index].cost;
-    requests += bound.accesses[index].access.isAtomic() ? cost.transactions : cost.lines;
+    const Access &access = bound.accesses[index].access;
+    requests += access.isAtomic() ? cost.transactions : cost.lines;
+    isPlainAtomic |= access.isAtomic() && access.swapLoop == SwapLoop::None;
   }
-  const bool isSpread = lines >= bound.gpu.calibration.l1.storeBufferLines;
+  const bool isSpread = !isPlainAtomic && lines >= bound.gpu.calibration.l1.storeBufferLines;
   return std::max(requests, isSpread ? calibration.linesOnBusiestSlice * total.l2Sectors : 0) /
          lines;
 }

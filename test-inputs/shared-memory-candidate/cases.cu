@@ -15,3 +15,9 @@ __global__ void eachThreadHasItsOwn(const float *a, float *c, int n) {
   for (int k = 0; k < 64; ++k) sum += a[(k * n + ROW) * n + I]; //! remark none
   c[ROW * n + I] = sum;
 }
+
+__global__ void eachThreadRereadsItsOwn(const float *a, float *c, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[(k % 3 * n + ROW) * n + I] * k; //! remark none
+  c[ROW * n + I] = sum;
+}

@@ -23,7 +23,14 @@ BARS = {
     "h100-unseen1.json": "global=90 shared=90 " + CACHE_BARS,
     "h100-walks.json": "global=95 l2_hit=6 dram_read=10",
     "h100-unseen-stencils.json": "global=95 duration=15 " + CACHE_BARS,
+    "h100-reuse.json": "l2_hit=4 dram_read=22 dram_write=20 duration=17",
+    "h200-reuse.json": "l2_hit=5 dram_read=25 dram_write=25 duration=17",
+    "h100-retries.json": "duration=50",
 }
+
+
+def gpu_of(truth_name: str) -> str:
+    return truth_name.removesuffix(".json").split("-")[0]
 
 
 def has_cub(warplint: str) -> bool:
@@ -40,7 +47,7 @@ def check(warplint: str, truth_name: str, with_cub: bool, options: list[str]) ->
     with tempfile.NamedTemporaryFile("w", suffix=".json") as kept:
         json.dump(truth, kept)
         kept.flush()
-        return subprocess.call([sys.executable, score.__file__, warplint, "--truth", kept.name, *options])
+        return subprocess.call([sys.executable, score.__file__, warplint, "--truth", kept.name, "--gpu", gpu_of(truth_name), *options])
 
 
 def main() -> int:

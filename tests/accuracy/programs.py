@@ -23,10 +23,10 @@ from score import Json, Metrics, Row
 
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "test-inputs/public"
-SETS = ["survey", "tensor"]
+SETS = ["survey", "tensor", "polybench"]
 REPOSITORIES = {"zjin-lcf/HeCBench": "f27000a51", "Bruce-Lee-LY/cuda_hgemm": "0d26c2e4", "pranjalssh/fast.cu": "38eb642e",
                 "xlite-dev/LeetCUDA": "cb6a0497", "gau-nernst/learn-cuda": "1454f8b7", "NVIDIA/cutlass": "7107b055",
-                "NVIDIA/cuda-samples": "c94ff366"}
+                "NVIDIA/cuda-samples": "c94ff366", "sgrauerg/polybenchGpu": "5584aaa"}
 TITLES = {"shape": "launches with the right grid and block", "global": "`global`", "global_close": "global totals within 10%",
           "shared": "`shared`", "shared_close": "shared totals within 10%", "local": "`local`",
           "exact": "counts marked `exact` that are right", "claimed": "right counts that are marked `exact`",

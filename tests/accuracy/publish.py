@@ -49,7 +49,7 @@ def cell(figure: str, values: list[float]) -> str:
 
 def table(warplint: str) -> str:
     columns = {label(name): score.collect(argparse.Namespace(warplint=warplint, truth=os.path.join(score.MEASURED, name),
-                                                             programs=score.MEASURED, gpu="h100", only=None, options=[]))
+                                                             programs=score.MEASURED, gpu=check.gpu_of(name), only=None, options=[]))
                for name in check.BARS}
     lines = ["| Figure | " + " | ".join(columns) + " |", "|---" * (len(columns) + 1) + "|"]
     for figure in [*score.SHARES, *score.ERRORS]:
@@ -62,14 +62,15 @@ def measured_and_predicted(warplint: str, truth_name: str) -> Iterator[tuple[Met
     with open(os.path.join(score.MEASURED, truth_name), encoding="utf-8") as file:
         programs = json.load(file)["programs"]
     for program, truths in programs.items():
-        launches = score.predict(warplint, "h100", os.path.join(score.MEASURED, program), [])
+        launches = score.predict(warplint, check.gpu_of(truth_name), os.path.join(score.MEASURED, program), [])
         for truth in truths:
             yield truth["metrics"], score.find_launch(truth, launches)["metrics"]
 
 
 def plot(warplint: str) -> None:
     figure, panels = plt.subplots(2, 2, figsize=(9, 8.5), layout="constrained")
-    for truth_name, marker in zip((name for name in check.BARS if label(name) not in ("edges", "fragments")), "ox^s+v"):
+    shown = [name for name in check.BARS if check.gpu_of(name) == "h100" and label(name) not in ("edges", "fragments")]
+    for truth_name, marker in zip(shown, "ox^s+vD1", strict=True):
         pairs = list(measured_and_predicted(warplint, truth_name))
         for panel, (title, scale, read) in zip(panels.flat, PANELS):
             points = [(read(measured), read(predicted)) for measured, predicted in pairs]

@@ -1,5 +1,5 @@
 // The cache and time models on hand-made kernels. Figures are derived by hand, for an H100.
-#include "tests/models/HandMade.h"
+#include "tests/models/Outcome.h"
 #include "tests/models/Reference.h"
 
 #include <gtest/gtest.h>
@@ -11,24 +11,6 @@ namespace {
 Access hinted(Access access, CacheHint hint) {
   access.hint = hint;
   return access;
-}
-
-struct Outcome {
-  Outcome(const HandMade &made, const Launch &launch, const CacheConditions &conditions = {},
-          std::string_view gpu = "h100")
-      : prediction(predict(made.kernel, launch, knownGpu(gpu), conditions)),
-        total(prediction.totalThroughL1(made.kernel)), caches(prediction.caches) {}
-
-  double l1HitRate() const { return total.l1HitRate().value_or(-1); }
-  double readMiB() const { return total.traffic.dramReadBytes / MiB; }
-
-  Prediction prediction;
-  AccessPrediction total;
-  CachePrediction caches;
-};
-
-Launch oneThreadPerFloat(uint64_t mebibytes, uint64_t rows = 1) {
-  return {.grid = {mebibytes * 1024, rows, 1}, .block = {256, 1, 1}};
 }
 
 // One block on each SM reads its own `kibibytes` four times.

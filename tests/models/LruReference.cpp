@@ -1,7 +1,5 @@
 #include "tests/models/LruReference.h"
 
-#include "tests/models/Reference.h"
-
 #include <bit>
 #include <deque>
 
@@ -79,8 +77,8 @@ LruCache::Line &LruCache::use(uint64_t number) {
   return lines.front();
 }
 
-LruCounts runThroughLru(const Kernel &kernel, const Launch &launch, const LruGpu &gpu) {
-  const std::vector<std::vector<ReferenceRequest>> warps = requestsOfEachWarp(kernel, launch);
+LruCounts runThroughLru(const Kernel &kernel, const Launch &launch, const LruGpu &gpu,
+                        const std::vector<std::vector<ReferenceRequest>> &warps) {
   const uint64_t warpsPerWave = launch.warpsPerBlock() * gpu.blocksPerSm * gpu.sms;
   Hierarchy caches(gpu);
   for (size_t first = 0; first < warps.size(); first += warpsPerWave) {

@@ -2,7 +2,7 @@
 // size, an L1 for each SM and one L2. It has no partitions, no sampling and no calibration.
 #pragma once
 
-#include "models/kernel/Launch.h"
+#include "tests/models/Reference.h"
 
 #include <list>
 #include <unordered_map>
@@ -50,6 +50,11 @@ struct LruCounts {
 
 // Blocks run in waves and are dealt to the SMs in turn. The warps of a wave take turns, a request
 // each. L1 writes through and L2 writes back; a store is taken to write its sectors whole.
-LruCounts runThroughLru(const Kernel &kernel, const Launch &launch, const LruGpu &gpu);
+LruCounts runThroughLru(const Kernel &kernel, const Launch &launch, const LruGpu &gpu,
+                        const std::vector<std::vector<ReferenceRequest>> &warps);
+
+inline LruCounts runThroughLru(const Kernel &kernel, const Launch &launch, const LruGpu &gpu) {
+  return runThroughLru(kernel, launch, gpu, requestsOfEachWarp(kernel, launch));
+}
 
 } // namespace warplint::test

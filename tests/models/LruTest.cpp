@@ -4,7 +4,9 @@
 #include "tests/models/HandMade.h"
 #include "tests/models/LruReference.h"
 #include "tests/models/Random.h"
+#include "tests/models/RandomGridKernel.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace warplint::test {
@@ -65,22 +67,25 @@ TEST(LruReference, DirtyLinesReachDramOnlyWhenEvicted) {
   EXPECT_EQ(counts.dramReadBytes, 0);
 }
 
+Gpu modelOf(const LruGpu &small) {
+  Gpu gpu = knownGpu("v100");
+  gpu.multiprocessors = small.sms;
+  gpu.maxBlocksPerSm = small.blocksPerSm;
+  gpu.carveOuts = {0};
+  gpu.unifiedBytes = small.l1Bytes;
+  gpu.l2Bytes = small.l2Bytes;
+  gpu.dramFetchBytes = small.dramFetchBytes;
+  return gpu;
+}
+
 // A GPU so small that the reference can overflow its caches quickly, in both descriptions.
 struct Comparison {
   static constexpr LruGpu Small = {
       .sms = 4, .blocksPerSm = 2, .l1Bytes = 16 * KiB, .l2Bytes = 256 * KiB, .dramFetchBytes = 64};
 
   Comparison(const HandMade &made, const Launch &launch)
-      : reference(runThroughLru(made.kernel, launch, Small)) {
-    Gpu gpu = knownGpu("v100");
-    gpu.multiprocessors = Small.sms;
-    gpu.maxBlocksPerSm = Small.blocksPerSm;
-    gpu.carveOuts = {0};
-    gpu.unifiedBytes = Small.l1Bytes;
-    gpu.l2Bytes = Small.l2Bytes;
-    gpu.dramFetchBytes = Small.dramFetchBytes;
-    predicted = predict(made.kernel, launch, gpu).totalThroughL1(made.kernel);
-  }
+      : reference(runThroughLru(made.kernel, launch, Small)),
+        predicted(predict(made.kernel, launch, modelOf(Small)).totalThroughL1(made.kernel)) {}
 
   void expectAgreement() const {
     ASSERT_EQ(predicted.cost.transactions, reference.sectors);
@@ -180,6 +185,43 @@ TEST_P(LruProperty, AMixtureOfStreamsTablesAndNeighbours) {
     }
   }
   Comparison(made, launchOf(blocks)).expectAgreement();
+}
+
+// How far the predicted DRAM reads lie outside those of an LRU of half and of twice the size. Near
+// its size a real cache is no LRU, so anything in between may be right.
+double gapToLru(const RandomGridKernel &drawn) {
+  constexpr LruGpu Small = {
+      .sms = 8, .blocksPerSm = 1, .l1Bytes = 4 * KiB, .l2Bytes = 48 * KiB, .dramFetchBytes = 64};
+  const Kernel &kernel = drawn.made.kernel;
+  const Traffic traffic =
+      predict(kernel, drawn.launch, modelOf(Small)).totalThroughL1(kernel).traffic;
+  const double predicted = traffic.dramReadBytes - traffic.fillBytes;
+  const auto warps = requestsOfEachWarp(kernel, drawn.launch);
+  const auto readsWith = [&](uint64_t l2Bytes) {
+    LruGpu gpu = Small;
+    gpu.l2Bytes = l2Bytes;
+    return runThroughLru(kernel, drawn.launch, gpu, warps).dramReadBytes;
+  };
+  const double most = readsWith(Small.l2Bytes / 2);
+  return predicted / std::clamp(predicted, std::min(most, readsWith(2 * Small.l2Bytes)), most) - 1;
+}
+
+TEST(LruOnRandomKernels, DramReadsAgree) {
+  const char *wanted = std::getenv("WARPLINT_RANDOM_KERNELS");
+  const unsigned count = wanted != nullptr ? std::stoul(wanted) : 40;
+  double sum = 0;
+  unsigned close = 0;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    const RandomGridKernel drawn(seed);
+    const double gap = gapToLru(drawn);
+    sum += std::abs(gap);
+    close += std::abs(gap) <= 0.1 ? 1 : 0;
+    if (wanted != nullptr && std::abs(gap) > 0.1)
+      fmt::print("seed {}: {:+.0f}%, {}\n", seed, 100 * gap, drawn.description);
+  }
+  fmt::print("{} of {} within a tenth; mean gap {:.1f}%\n", close, count, 100 * sum / count);
+  EXPECT_GE(close, 0.8 * count);
+  EXPECT_LE(sum / count, 0.05);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, LruProperty, testing::Range(0U, 6U));
