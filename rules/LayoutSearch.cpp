@@ -163,7 +163,9 @@ private:
     for (const uint64_t row : pitches.empty() ? rowLengths() : std::vector{*pitches.begin()}) {
       if (row == 0 || row % unit != 0 || pitches.size() > 1)
         continue;
-      for (uint64_t pad = unit; pad < LineBytes && pad <= row; pad *= 2)
+      // Where rows are declared, no other length can be padded.
+      const bool canPad = !pitches.empty() || array->rowBytes == 0 || row == array->rowBytes;
+      for (uint64_t pad = unit; canPad && pad < LineBytes && pad <= row; pad *= 2)
         layouts.push_back({.rowBytes = row, .padBytes = pad});
       if (pitches.empty())
         addSwizzles(row, unit, layouts);

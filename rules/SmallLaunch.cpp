@@ -28,9 +28,10 @@ void spreadOver(double sms, LaunchDemand &work) {
     demand.waitNanoseconds /= growth;
 }
 
-bool stridesByGrid(const Kernel &kernel) {
-  return std::ranges::any_of(
-      kernel.loops, [](const Loop &loop) { return !nodesOf(loop.continues, Op::GridDim).empty(); });
+bool sharesOutItsLoop(const Kernel &kernel) {
+  return std::ranges::any_of(kernel.loops, [](const Loop &loop) {
+    return loop.variable && loop.variable->next.dependsOn(source::Shape);
+  });
 }
 
 // The same threads in blocks of a half, a quarter and so on, until every SM has one.
@@ -47,12 +48,12 @@ void splitBlocks(double parts, double sms, LaunchDemand &work) {
   work.busiestSmShare = std::ceil(work.blocks / sms) / work.blocks;
 }
 
-// A loop that strides by the grid takes any number of blocks. Other kernels can have smaller
-// blocks, where that helps. If not, only a new algorithm can, which may not exist.
+// A loop that strides by the block or the grid takes any number of blocks. Other kernels can have
+// smaller blocks, where that helps. If not, only a new algorithm can, which may not exist.
 void advise(const RuleInput &input, Proposal &proposal) {
   const unsigned sms = input.gpu.multiprocessors;
   proposal.remedied = [sms](const Subject &, LaunchDemand &work) { spreadOver(sms, work); };
-  if (stridesByGrid(input.kernel)) {
+  if (sharesOutItsLoop(input.kernel)) {
     proposal.remedy = fmt::format("divide the work among at least {} blocks", sms);
     return;
   }

@@ -17,14 +17,27 @@ constexpr double WastefulRatio = 2;
 constexpr double AlwaysWastefulRatio = 4;
 
 bool sharesSectorsWithNeighbour(const RuleInput &input, const Access &access) {
-  const LinearForm address = linearize(access.address, Overflow::Ignored);
+  Rewriter withArguments([&](const Expr &node, Rewriter &) -> std::optional<Expr> {
+    if (node.op() != Op::Parameter || input.kernel.parameters[node.index()].isPointer)
+      return std::nullopt;
+    return constant(input.launch.arguments[node.index()].value(), node.type());
+  });
+  const LinearForm address = linearize(withArguments(access.address), Overflow::Ignored);
   return std::ranges::any_of(input.kernel.accesses, [&](const Access &other) {
     if (other.base != access.base || other.operation != access.operation)
       return false;
-    const LinearForm form = linearize(other.address, Overflow::Ignored);
+    const LinearForm form = linearize(withArguments(other.address), Overflow::Ignored);
     return form.variablePart() == address.variablePart() && form.offset != address.offset &&
            std::abs(form.offset - address.offset) < SectorBytes;
   });
+}
+
+// Lanes lie as far apart as a scale factor puts them, and no other order of threads brings them
+// closer.
+bool resamples(const Access &access, const Cause &cause) {
+  return cause.layout != Layout::SwappedAxes && cause.layout != Layout::NarrowBlock &&
+         std::ranges::any_of(nodesOf(access.address, Op::FloatToInt),
+                             [](const Expr &place) { return place.dependsOn(source::ThreadX); });
 }
 
 // Atomics on one address add transactions too, but that is contention, which no layout fixes.
@@ -50,14 +63,15 @@ std::vector<Proposal> check(const RuleInput &input) {
     const bool isHarmless = input.gpu.reusesSectorsInL1() &&
                             cost.transactions < AlwaysWastefulRatio * cost.ideal &&
                             sharesSectorsWithNeighbour(input, *subject.access);
-    proposals.push_back({subject,
-                         fmt::format("{} is uncoalesced ({})", subject.name(),
-                                     actualAndIdeal(cost, Space::Global, input.gpu)),
-                         cause.text, cause.remedy, packTightly,
-                         isHarmless ? Severity::Remark : Severity::Warning,
-                         cause.layout == Layout::SwappedAxes   ? Repair::SwapAxes
-                         : cause.layout == Layout::NarrowBlock ? Repair::WidenBlock
-                                                               : Repair::None});
+    proposals.push_back(
+        {subject,
+         fmt::format("{} is uncoalesced ({})", subject.name(),
+                     actualAndIdeal(cost, Space::Global, input.gpu)),
+         cause.text, cause.remedy, packTightly,
+         isHarmless || resamples(*subject.access, cause) ? Severity::Remark : Severity::Warning,
+         cause.layout == Layout::SwappedAxes   ? Repair::SwapAxes
+         : cause.layout == Layout::NarrowBlock ? Repair::WidenBlock
+                                               : Repair::None});
   }
   return proposals;
 }

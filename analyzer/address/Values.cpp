@@ -334,7 +334,8 @@ Expr Values::unmodelled(const llvm::Value *value) {
   std::vector<Expr> operands;
   for (const llvm::Use &operand : call != nullptr ? call->args() : instruction->operands())
     operands.push_back(of(operand));
-  if (const std::optional<Expr> value = valueOfLibdeviceCall(name, operands))
+  if (const std::optional<Expr> value =
+          valueOfLibdeviceCall(callee != nullptr ? callee->getName() : "", operands))
     return *value;
   if (call != nullptr && !call->doesNotAccessMemory())
     operands.push_back(laneNumber());

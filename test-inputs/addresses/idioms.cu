@@ -78,5 +78,5 @@ __global__ void throughPointer(void (*function)(float *), float *a) {
 }
 
 __global__ void throughSine(float *a) {
-  a[int(100 * sinf(T))] = 0; //! store basis=unknown reason~sinf
+  a[int(100 * erff(T))] = 0; //! store basis=unknown reason~erff
 }

@@ -27,7 +27,7 @@ __global__ void everyOtherDouble(double *a) {
 }
 
 __global__ void unanalyzable(float *a) {
-  a[I] = ((float *)storage)[int(100 * cosf(threadIdx.x))]; //! load basis=unknown
+  a[I] = ((float *)storage)[int(100 * erff(threadIdx.x))]; //! load basis=unknown
 }
 
 // Each round pairs given elements, so its lanes cannot be renumbered as a reduction's can.

@@ -33,7 +33,7 @@ __global__ void restsOnAnAssumedSize(float *a, int n) {
 }
 
 __global__ void unanalyzable(float *a) {
-  a[int(1e6f * cosf(I))] = 0; //! store basis=unknown
+  a[int(1e6f * erff(I))] = 0; //! store basis=unknown
 }
 
 struct Particle { float position[3], velocity[3], mass, charge; };
@@ -68,4 +68,15 @@ __global__ void chunkPerThreadOfFewBlocks(const float *a, float *sums, int n) { 
   float sum = 0;
   for (int k = 0; k < n; ++k) sum += a[I * n + k]; //! warning message~"launch a warp for each chunk"
   sums[I] = sum;
+}
+
+// Each sector is used up by the thread's other stores, as the argument shows. It gained nothing on an H100.
+// warplint: grid=40000 block=256 stride=1
+__global__ void triples(double *out, int stride) {
+  for (int part = 0; part < 3; ++part) out[3 * I + part * stride] = part; //! warning none
+}
+
+// warplint: grid=40000 block=256 scale=8
+__global__ void shrink(const float *in, float *out, float scale) {
+  out[I] = in[int(I * scale)]; //! remark message~uncoalesced
 }
