@@ -1,17 +1,14 @@
 #include "models/caches/Footprint.h"
 
-#include "models/base/Assert.h"
 #include "models/base/Ratio.h"
 #include "models/caches/AddressForms.h"
-#include "models/caches/GuardedRanges.h"
-#include "models/caches/Lattice.h"
 #include "models/caches/SampledRanges.h"
+#include "models/caches/Translates.h"
 #include "models/caches/Trend.h"
 #include "models/caches/WriteOrder.h"
 #include "models/expr/StoredValues.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -21,91 +18,6 @@ namespace {
 constexpr double GoldenSection = 0.382;
 // Where the size is unknown: more than any GPU has.
 constexpr uint64_t LargestAllocationBytes = uint64_t{1} << 44;
-
-// A guard that leaves whole warps out, such as that of a triangle, whatever its form. The warps
-// that are left cover no more bytes than their lanes ask for.
-struct Thinning {
-  Expr::Fingerprint guard = {};
-  double warpShare = 1;
-  double lanesPerBlock = 0;
-};
-
-// Accesses that differ by constant offsets only.
-struct Translates {
-  LinearForm form;
-  Expr condition;
-  std::vector<size_t> loops;
-  std::vector<Tile::Repeat> rows;
-  std::vector<GuardedRange> ranges;
-  Thinning thinning;
-  std::map<int64_t, uint64_t> widthAt = {};
-};
-
-void addLattices(const Translates &group, IntervalAnalysis &intervals, double blocks, double unit,
-                 std::vector<Lattice> &lattices) {
-  if (intervals.outcomeOf(group.condition) == false)
-    return;
-  Lattice shape;
-  const auto addAxis = [&](double factor, Interval values) {
-    WARPLINT_ASSERT(values.low <= values.high);
-    shape.start += factor * (factor < 0 ? values.high : values.low);
-    if (values.count() > 1)
-      shape.repeats.push_back({std::abs(factor), values.count()});
-  };
-  std::vector<LinearForm::Term> terms = group.form.terms;
-  for (const GuardedRange &range : group.ranges)
-    if (const std::optional<Interval> values = range.valuesIn(intervals)) {
-      addAxis(static_cast<double>(range.factor), *values);
-      std::erase_if(terms, [&](const LinearForm::Term &term) {
-        return std::ranges::count(range.terms, term.value, &LinearForm::Term::value) != 0;
-      });
-    }
-  for (const LinearForm::Term &term : terms) {
-    // Fewer values than its range has are taken to be evenly spread. The step between them is
-    // rounded down, so either their range or their number can be kept: whichever sets the units.
-    const Interval values = intervals.of(term.value);
-    const double distinct = intervals.distinctValuesOf(term.value);
-    const double step = distinct > 1 ? std::floor((values.count() - 1) / (distinct - 1)) : 1;
-    const double stride = static_cast<double>(term.factor) * step;
-    const double steps = std::abs(stride) < LineBytes && distinct > 1
-                             ? std::floor((values.count() - 1) / step)
-                             : distinct - 1;
-    addAxis(stride, {values.low / step, values.low / step + steps});
-  }
-  for (const auto &[stride, count] : group.rows)
-    if (count > 1)
-      shape.repeats.push_back({static_cast<double>(stride), static_cast<double>(count)});
-  std::ranges::sort(shape.repeats, {}, &Lattice::Repeat::stride);
-  if (const Thinning &thinning = group.thinning; thinning.warpShare < 1) {
-    shape.run = static_cast<double>(group.widthAt.begin()->second);
-    shape.density = std::clamp(thinning.lanesPerBlock * blocks * shape.run / unionBytes({shape}, 1),
-                               thinning.warpShare, 1.0);
-    shape.guard = thinning.guard;
-  }
-  constexpr size_t MostTried = 8; // of the latest lattices, to absorb the next
-  for (const auto &[offset, width] : group.widthAt) {
-    Lattice lattice = shape;
-    lattice.start += static_cast<double>(offset);
-    lattice.run = static_cast<double>(width);
-    lattice.compact(unit);
-
-    const auto from =
-        lattices.begin() + static_cast<ptrdiff_t>(std::max(MostTried, lattices.size()) - MostTried);
-    if (std::none_of(from, lattices.end(),
-                     [&](Lattice &earlier) { return earlier.absorb(lattice, unit); }))
-      lattices.push_back(std::move(lattice));
-  }
-}
-
-// `size` of `count` blocks, that share of the way along. They start at a multiple of their number,
-// as a tile or a row would, unless that leaves them no choice but the edge.
-Interval placed(uint64_t size, uint64_t count, double position) {
-  const uint64_t spare = count - size;
-  const uint64_t step = spare >= 2 * size ? size : std::bit_floor(std::max<uint64_t>(1, spare / 4));
-  const uint64_t places = spare / step + 1;
-  const uint64_t first = static_cast<uint64_t>(position * static_cast<double>(places)) * step;
-  return {static_cast<double>(first), static_cast<double>(first + size - 1)};
-}
 
 class FootprintFinder {
 public:
@@ -215,30 +127,13 @@ private:
     return entry->second;
   }
 
-  Thinning thinningOf(size_t index) const {
-    constexpr double NearlyAll = 0.9;
-    const BoundAccess &member = bound.accesses[index];
-    const double perBlock = schedule.instructions[index] / static_cast<double>(volumeOf(grid));
-    auto possible = static_cast<double>(bound.launch.warpsPerBlock());
-    double repeats = 1;
-    for (unsigned depth = 0; depth < member.loops.size(); ++depth) {
-      const double trips = schedule.loops[member.loops[depth]].trips;
-      possible *= trips;
-      repeats *= member.pointer.offset.variesWithLoop(depth) ? 1 : trips;
-    }
-    if (member.access.tile || perBlock >= NearlyAll * possible)
-      return {};
-    return {allGuardsOf(member, bound).fingerprint(), perBlock / possible,
-            perBlock * WarpSize / repeats};
-  }
-
   void addToGroup(size_t index, const AddressForm &address, size_t stream) {
     const BoundAccess &member = bound.accesses[index];
     const auto &[form, condition] = address;
     const Tile tile = member.access.tile.value_or(Tile{.rowBytes = member.access.bytes});
     const Expr guard = both(allGuardsOf(member, bound), condition);
     const std::vector<GuardedRange> ranges = guardedRangesOf(form, guard);
-    const Thinning thinning = thinningOf(index);
+    const Thinning thinning = thinningOf(index, bound, schedule, grid);
     const Key key = {form.variablePart(), member.loops,
                      (ranges.empty() && thinning.warpShare == 1 ? condition : guard).fingerprint()};
     uint64_t &width =

@@ -5,9 +5,9 @@
 //
 //   in + 4*x + 4096*y, with x below 32 and y below 8   is 8 runs of 128 bytes
 //
-// Terms are taken to be independent, and guards to hold unless they bound a sum of terms. So a
-// footprint is an upper bound, but for two averages: over the alignments of runs, and over the
-// stretch where two patterns overlap.
+// Terms are taken to be independent, and guards to hold unless they bound a sum of terms or leave
+// whole warps out. So a footprint is an upper bound, but for two averages: over the alignments of
+// runs, and over the stretch where two patterns overlap.
 #pragma once
 
 #include "models/caches/Popularity.h"

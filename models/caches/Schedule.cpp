@@ -142,7 +142,7 @@ Schedule::Schedule(const BoundKernel &bound, const std::vector<AccessPrediction>
   for (size_t index = 0; index < requests.size(); ++index) {
     reachesL1[index] =
         bound.accesses[index].access.passesL1() && requests[index].cost.instructions > 0;
-    instructions.push_back(requests[index].cost.instructions);
+    costs.push_back(requests[index].cost);
     isRandom[index] = looksRandom(bound.accesses[index].access.address, requests[index].cost);
     for (const size_t loop : bound.accesses[index].loops)
       loops[loop].reachesL1 |= reachesL1[index];

@@ -19,9 +19,9 @@ struct Schedule {
   };
   std::vector<LoopPace> loops;
   std::vector<bool> reachesL1; // for each access: it is known, runs, and is not shared or constant
-  std::vector<bool> startsBatch;    // for each access: it waits for the loads before it
-  std::vector<bool> isRandom;       // for each access: its addresses are as if drawn at random
-  std::vector<double> instructions; // for each access: how often a warp runs it, in all
+  std::vector<bool> startsBatch;  // for each access: it waits for the loads before it
+  std::vector<bool> isRandom;     // for each access: its addresses are as if drawn at random
+  std::vector<RequestCost> costs; // for each access
   bool hasBarrier = false;
 };
 

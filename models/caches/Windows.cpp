@@ -3,6 +3,7 @@
 #include "models/caches/GuardedRanges.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace warplint {
@@ -40,6 +41,14 @@ std::vector<Window> growingWindows(const BoundKernel &bound, const Schedule &sch
       windows.push_back({size, static_cast<double>(volumeOf(size))});
     }
   return windows;
+}
+
+Interval placed(uint64_t size, uint64_t count, double position) {
+  const uint64_t spare = count - size;
+  const uint64_t step = spare >= 2 * size ? size : std::bit_floor(std::max<uint64_t>(1, spare / 4));
+  const uint64_t places = spare / step + 1;
+  const uint64_t first = static_cast<uint64_t>(position * static_cast<double>(places)) * step;
+  return {static_cast<double>(first), static_cast<double>(first + size - 1)};
 }
 
 ExprMap<Interval> rangesOfVariables(const BoundKernel &bound, const Schedule &schedule,

@@ -75,6 +75,13 @@ TEST(Footprints, OfATriangleAreHalfItsSquare) {
   EXPECT_NEAR(Outcome(made, {.grid = {32, 8192, 1}, .block = {256, 1, 1}}).readMiB(), 128, 2);
 }
 
+TEST(Footprints, OfEveryFourthColumnAreWhole) {
+  const Expr column = globalIndex(1);
+  const HandMade made = HandMade().add(element(globalIndex(0) * 1024 + column),
+                                       binary(Op::Eq, remainder(column, 4), number(0)));
+  EXPECT_NEAR(Outcome(made, {.grid = {4, 1024, 1}, .block = {256, 1, 1}}).readMiB(), 4, 0.01);
+}
+
 TEST(Footprints, AreNotRandomWhereDataMovesThemLittleOrAllAlike) {
   for (const Expr &shift : {drawn({globalIndex()}, 16), drawn({}, 1 << 20) * 16})
     EXPECT_NEAR(

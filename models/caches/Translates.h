@@ -1,0 +1,37 @@
+// Accesses of one form, and the lattices of bytes that they touch while their variables range.
+#pragma once
+
+#include "models/caches/GuardedRanges.h"
+#include "models/caches/Lattice.h"
+#include "models/caches/Schedule.h"
+
+namespace warplint {
+
+// A guard that leaves whole warps out, such as that of a triangle, whatever its form. The warps
+// that are left cover no more bytes than their lanes ask for.
+struct Thinning {
+  Expr::Fingerprint guard = {};
+  double warpShare = 1;
+  double lanesPerBlock = 0;
+};
+
+// Accesses that differ by constant offsets only.
+struct Translates {
+  LinearForm form;
+  Expr condition;
+  std::vector<size_t> loops;
+  std::vector<Tile::Repeat> rows;
+  std::vector<GuardedRange> ranges;
+  Thinning thinning;
+  std::map<int64_t, uint64_t> widthAt = {};
+};
+
+// `grid` is the busy part of the launch's.
+Thinning thinningOf(size_t index, const BoundKernel &bound, const Schedule &schedule,
+                    const Dim3 &grid);
+
+// `intervals` are those of a window of so many `blocks`.
+void addLattices(const Translates &group, IntervalAnalysis &intervals, double blocks, double unit,
+                 std::vector<Lattice> &lattices);
+
+} // namespace warplint
