@@ -1,7 +1,6 @@
 // Finds the loops that build an atomic operation out of compare-and-swap:
 //
-//   do { expected = seen; seen = atomicCAS(word, expected, f(expected)); } while (seen !=
-//   expected);
+//   do { old = seen; seen = atomicCAS(word, old, f(old)); } while (seen != old);
 #pragma once
 
 #include "models/kernel/Kernel.h"

@@ -94,9 +94,9 @@ std::vector<double> L2Model::roomOfLines() const {
   return rooms;
 }
 
-// The units that a window's random accesses reach. A block that touches the
-// share x of its own places has left each out with a chance of 1 - x, as -ln(1 - x) draws of a
-// place would. That is x for a true gather, and far more if data moves a regular access a little.
+// The units that a window's random accesses reach. A block that touches the share x of its own
+// places has left each out with a chance of 1 - x, as -ln(1 - x) draws of a place would. That is x
+// for a true gather, and far more if data moves a regular access a little.
 double L2Model::reachedAtRandom(const Stream &stream, size_t window, double touches,
                                 double unitBytes) const {
   const auto placesIn = [&](const Footprint &footprint) {
@@ -138,7 +138,7 @@ void L2Model::measureOccupiedBytes(const std::vector<CacheEvents> &events) {
   std::map<size_t, std::vector<double>> byAllocation;
   for (const Stream &stream : streams) {
     const CacheEvents total = totalOf(stream, events);
-    const double touches = total.newUnits;
+    const double touches = stream.writes ? total.newDirtySectors : total.newUnits;
     const std::vector<double> units = unitsByWindow(stream, touches, total.unitsOfOtherBlocks);
     std::vector<double> &bytes =
         byAllocation.try_emplace(stream.allocation, windows.size()).first->second;

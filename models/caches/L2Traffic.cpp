@@ -46,8 +46,13 @@ void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> 
   const double lostByRounds = std::max(
       0.0, ratio(refetchedByRounds(stream, total.newUnits), reuse.fetched) * total.newUnits -
                total.lostUnits);
-  // What an SM wrote itself, and so never fetched, no other one shares.
-  const double missShare = total.newUnits > 0 ? reuse.fetched / total.newUnits : 1;
+  // Units that L2 dropped are fetched again, once for all the SMs that share them. What an SM wrote
+  // is its own.
+  const auto missesOf = [&](const CacheEvents &part) {
+    const double shared = part.newUnits + part.lostUnits - part.lostWrittenUnits +
+                          ratio(part.newUnits, total.newUnits) * lostByRounds;
+    return shared * ratio(reuse.fetched, total.newUnits) + part.lostWrittenUnits;
+  };
   const double sectorsPerFetch = fetchBytes / SectorBytes;
   const double warmUnits = warmShare * units.back();
   const bool hasWholeLines = asksForWholeLines(stream, events, accesses);
@@ -56,9 +61,7 @@ void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> 
     const CacheEvents &fromL1 = events[index];
     Traffic &traffic = accesses[index].traffic;
     const double firstTouchShare = ratio(fromL1.newUnits, total.newUnits);
-    // Units that L2 dropped are fetched again, once for all the SMs that share them.
-    const double misses =
-        missShare * (fromL1.newUnits + fromL1.lostUnits + firstTouchShare * lostByRounds);
+    const double misses = missesOf(fromL1);
     const double warm = warmUnits * firstTouchShare;
     const double fetched = misses - warm;
     WARPLINT_ASSERT(isAtMost(warm, misses));
@@ -89,8 +92,7 @@ void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> 
     traffic.farReads = sectorsPerFetch * farShare * fetched + traffic.farReadHits;
     traffic.dramReadBytes = fetched * fetchBytes;
   }
-  const double allFetched = missShare * (total.newUnits + total.lostUnits + lostByRounds);
-  splitReads(stream, std::min(1.0, ratio(units.back(), allFetched)), accesses);
+  splitReads(stream, std::min(1.0, ratio(units.back(), missesOf(total))), accesses);
 }
 
 // How much of what was read from DRAM served nobody, or had been read before. Of the first reads,

@@ -119,6 +119,7 @@ void SmCache::fetch(Line &line, uint8_t sectors, CacheEvents &events) const {
   const uint8_t missing = wholeUnits(sectors & ~line.inL2, unitBytes);
   const uint8_t lost = missing & wholeUnits(line.everInL2, unitBytes);
   events.lostUnits += std::popcount(lost) * unitsPerSector;
+  events.lostWrittenUnits += line.stored ? std::popcount(lost) * unitsPerSector : 0;
   events.newUnits += std::popcount<uint8_t>(missing & ~lost) * unitsPerSector;
   events.newSectors += std::popcount<uint8_t>(sectors & missing & ~lost);
   line.inL2 |= missing;
@@ -222,6 +223,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
   const double merged = isBuffered ? mergedShare(l1, static_cast<double>(linesInRequest)) : 0;
   line.lastStore = ++storedLines;
   clean(line, events);
+  events.newDirtySectors += std::popcount<uint8_t>(touch.sectors & ~line.everWritten);
   if (access.isAtomic())
     fetch(line, touch.sectors, events);
   forEachBit(touch.sectors, [&](unsigned sector) {
@@ -242,7 +244,6 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
       ((line.everWritten & bit) != 0 ? events.lostUnits : events.newUnits) += 1;
     if ((line.inL2 & bit) == 0)
       events.openSectors += (isWhole ? 0 : 1) - (wasDirty ? 1 : 0);
-    events.newDirtySectors += (line.everWritten & bit) == 0 ? 1 : 0;
     line.everWritten |= bit;
     line.inL1 = bypasses ? line.inL1 & ~bit : line.inL1 | bit;
     line.inL2 |= isWhole ? bit : 0;

@@ -28,6 +28,7 @@ struct CacheEvents {
   double newSectors = 0;         // sectors asked for in those units
   double unitsOfOtherBlocks = 0; // that were new to their block, but not to this SM
   double lostUnits = 0;          // units that it had touched, but that L2 has dropped since
+  double lostWrittenUnits = 0;   // of those that it read again, the ones that it had written
   double newDirtySectors = 0;    // that this SM had not written, be it by a store or an atomic
   double openSectors = 0;        // sectors that it began to write, less those that it completed
   double filledSectors = 0;      // that it went on writing, after L2 had completed them from DRAM

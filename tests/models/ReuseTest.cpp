@@ -13,13 +13,17 @@ Expr drawn(std::vector<Expr> keys, int64_t count) {
 }
 
 // Each block writes so many KiB of its own, and then reads them.
-double readBackMiB(int64_t kibibytes) {
+double readBackMiB(int64_t kibibytes, bool withHeader = false) {
   const Expr index = (blockIdx(0) * kibibytes + counter(0)) * 256 + threadIdx(0);
   Kernel kernel = HandMade().repeat(kibibytes).add(stored(element(index))).kernel;
   kernel.accesses.push_back(element(index));
   kernel.loops.push_back(kernel.loops[0]);
   kernel.loops[1].body = {{Step::Kind::Access, 1}};
   kernel.body.push_back({Step::Kind::Loop, 1});
+  if (withHeader) {
+    kernel.body.push_back({Step::Kind::Access, 2});
+    kernel.accesses.push_back(element(number(-64)));
+  }
   return Outcome({.kernel = kernel}, {.grid = {4096, 1, 1}, .block = {256, 1, 1}}).readMiB();
 }
 
@@ -27,6 +31,7 @@ double readBackMiB(int64_t kibibytes) {
 TEST(EarlierWrites, ABlockFindsItsOwnUnlessItsWaveOverflowsL2) {
   EXPECT_NEAR(readBackMiB(8), 0, 0.1);
   EXPECT_NEAR(readBackMiB(512), 2048, 20);
+  EXPECT_NEAR(readBackMiB(512, /*withHeader=*/true), 2048, 20); // a word that all blocks share
 }
 
 TEST(EarlierWrites, AreFoundByLaterBlocksWithinL2) {
