@@ -136,10 +136,12 @@ ModelResults runModels(const Kernel &kernel, const Launch &launch, const Gpu &gp
   if (const std::optional<Launch> simpler = withoutWhatFails(bound, results.accesses))
     return runModels(kernel, *simpler, gpu, conditions);
   results.caches = predictCaches(bound, conditions.inL2, results.accesses);
-  if (const SwapAttempts more =
+  if (!attempts.empty())
+    return results;
+  if (const SwapAttempts needed =
           attemptsOf(bound, results.accesses, results.caches.occupancy, results.caches.duration);
-      attempts.empty() && !more.empty())
-    return runModels(kernel, launch, gpu, conditions, more);
+      !needed.empty())
+    return runModels(kernel, launch, gpu, conditions, needed);
   return results;
 }
 

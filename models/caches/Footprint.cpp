@@ -49,7 +49,8 @@ public:
       Stream &stream = streams[number];
       stream.accesses.push_back(index);
       stream.isRandom |= isRandom;
-      stream.driftsApart |= followsData && drawsItsOwnIndices(member, isRandom);
+      if (followsData && !stream.driftsApart)
+        stream.driftsApart = drawsItsOwnIndices(member, isRandom);
       if (isRandom && !writes && !stream.popularity)
         stream.popularity = Popularity::of(member, bound, schedule);
       for (const AddressForm &form : forms)

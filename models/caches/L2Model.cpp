@@ -38,9 +38,9 @@ double L2Model::blocksPerWave() const {
   return std::min(windows.back().blocks, static_cast<double>(occupancy.blocksPerWave));
 }
 
-// The smallest that holds a wave.
-size_t L2Model::waveWindow() const {
-  return std::ranges::lower_bound(windows, blocksPerWave(), {}, &Window::blocks) - windows.begin();
+// The smallest one.
+size_t L2Model::windowHolding(double blocks) const {
+  return std::ranges::lower_bound(windows, blocks, {}, &Window::blocks) - windows.begin();
 }
 
 CacheEvents L2Model::totalOf(const Stream &stream, const std::vector<CacheEvents> &events) {
@@ -171,8 +171,7 @@ void L2Model::measureOccupiedBytes(const std::vector<CacheEvents> &events) {
 
 // What a run of so many blocks occupies, in multiples of L2.
 double L2Model::distanceOf(double blocks) const {
-  const size_t above =
-      std::ranges::lower_bound(windows, blocks, {}, &Window::blocks) - windows.begin();
+  const size_t above = windowHolding(blocks);
   if (above == 0)
     return occupiedBytes[0] / capacity;
   const double from = windows[above - 1].blocks;

@@ -43,7 +43,8 @@ private:
   double lostShare(const Stream &stream, double apart) const;
   double writtenShare(const Stream &stream) const;
   double blocksPerWave() const;
-  size_t waveWindow() const;
+  size_t windowHolding(double blocks) const;
+  size_t waveWindow() const { return windowHolding(blocksPerWave()); }
   double refetchedByRounds(const Stream &stream, double touches) const;
   void measureOccupiedBytes(const std::vector<CacheEvents> &events);
   std::vector<double> warmShares(L2Contents &contents) const;

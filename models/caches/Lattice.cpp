@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 
 namespace warplint {
 namespace {
@@ -32,7 +33,10 @@ Lattice folded(Lattice lattice, double gap, double filled) {
 
 // The distance between the two is written in their strides, the largest first, and what is left
 // must be within a run.
-bool absorbAlike(Lattice &grown, const Lattice &other, double gap) {
+std::optional<Lattice> joined(const Lattice &first, const Lattice &other, double gap) {
+  if (!haveSameStrides(first, other))
+    return std::nullopt;
+  Lattice grown = first;
   double rest = other.start - grown.start;
   for (size_t index = grown.repeats.size(); index-- > 0;) {
     const auto [stride, count] = grown.repeats[index];
@@ -40,17 +44,20 @@ bool absorbAlike(Lattice &grown, const Lattice &other, double gap) {
         index == 0 && rest - std::floor(rest / stride) * stride < grown.run + gap;
     const double steps = lengthensRun ? std::floor(rest / stride) : std::round(rest / stride);
     if (steps > count || -steps > other.repeats[index].count)
-      return false;
+      return std::nullopt;
     rest -= steps * stride;
     grown.start += std::min(0.0, steps) * stride;
     grown.repeats[index].count =
         std::max(count, steps + other.repeats[index].count) - std::min(0.0, steps);
   }
   if (rest >= grown.run + gap || -rest >= other.run + gap)
-    return false;
+    return std::nullopt;
   grown.start += std::min(0.0, rest);
   grown.run = std::max(grown.run, rest + other.run) - std::min(0.0, rest);
-  return true;
+  // Under one guard, two accesses leave out the same parts.
+  grown.density = first.guard == other.guard ? std::max(first.density, other.density)
+                                             : std::min(1.0, first.density + other.density);
+  return grown;
 }
 
 // The bytes of the units that a lattice touches. Its runs start at every multiple of `step` within
@@ -107,15 +114,13 @@ void Lattice::compact(double gap) { *this = folded(std::move(*this), gap, 1); }
 // Counting those few more is better than counting the rest twice.
 bool Lattice::absorb(const Lattice &other, double gap) {
   constexpr double NearlyFull = 0.8;
-  const bool isAlike = haveSameStrides(*this, other);
-  Lattice grown = isAlike ? *this : folded(*this, gap, NearlyFull);
-  const Lattice added = isAlike ? other : folded(other, gap, NearlyFull);
-  if (!haveSameStrides(grown, added) || !absorbAlike(grown, added, gap))
+  std::optional<Lattice> grown =
+      haveSameStrides(*this, other)
+          ? joined(*this, other, gap)
+          : joined(folded(*this, gap, NearlyFull), folded(other, gap, NearlyFull), gap);
+  if (!grown)
     return false;
-  // Under one guard, two accesses leave out the same parts.
-  grown.density = guard == other.guard ? std::max(density, other.density)
-                                       : std::min(1.0, density + other.density);
-  *this = std::move(grown);
+  *this = *std::move(grown);
   return true;
 }
 

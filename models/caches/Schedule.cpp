@@ -82,9 +82,9 @@ private:
   unsigned stackBytes = 0;
 };
 
-// A load starts a new batch if a store may alias it, if its address needs a load of this batch, or
-// if no registers are left for it, or if a branch before it has stored what it loaded. So does the
-// first access after a barrier or a loop.
+// A load starts a new batch if a store may alias it, if its address needs a load of this batch, if
+// no registers are left for it, if a branch before it has stored what it loaded, or if it reads a
+// stack that this batch has filled. So does the first access after a barrier or a loop.
 BodySummary markBatches(const BoundKernel &bound, const std::vector<Step> &body,
                         Schedule &schedule) {
   BodySummary summary;

@@ -178,9 +178,9 @@ bool SmCache::load(Line &line, const Touch &touch, const Access &access, CacheEv
   countReader(line, touch, events);
   // What a store began is complete by now, or is completed from DRAM and counted with the store.
   uint8_t wanted = missing;
-  forEachBit(missing, [&](unsigned sector) {
-    wanted &= ~((line.writtenBytes[sector] != 0 ? 1U : 0U) << sector);
-  });
+  for (unsigned sector = 0; sector < SectorsPerLine; ++sector)
+    if (line.writtenBytes[sector] != 0)
+      wanted &= ~(1U << sector);
   fetch(line, access.tile && access.tile->fetchesLines ? wholeUnits(wanted, LineBytes) : wanted,
         events);
   line.everInL1 |= path == Path::L2Only ? 0 : missing;
