@@ -33,10 +33,13 @@ warplint_layer(analyzer/support USES models/kernel WITH llvm)
 warplint_layer(analyzer/support/source USES analyzer/support WITH llvm)
 warplint_layer(analyzer/support/storage USES analyzer/support/source WITH llvm)
 target_link_libraries(warplint_analyzer_support_storage PUBLIC zstd)
+warplint_layer(analyzer/support/cubin USES models/kernel WITH llvm)
+target_link_libraries(warplint_analyzer_support_cubin PUBLIC zstd lz4)
 
 # From a source to its kernels, and to the launches of its host code.
 warplint_layer(analyzer/semantics USES models/expr WITH llvm)
-warplint_layer(analyzer/device USES analyzer/semantics analyzer/support WITH llvm)
+warplint_layer(analyzer/device/ptx USES analyzer/semantics analyzer/support/source WITH llvm)
+warplint_layer(analyzer/device USES analyzer/device/ptx WITH llvm)
 warplint_layer(analyzer/host/workload USES analyzer/support/source WITH llvm)
 warplint_layer(analyzer/host/machine USES analyzer/host/workload analyzer/semantics WITH llvm)
 warplint_layer(analyzer/host/interpreter USES analyzer/host/machine WITH llvm)
@@ -48,6 +51,7 @@ warplint_layer(analyzer/frontend/command USES analyzer/support/source WITH llvm 
 warplint_layer(analyzer/frontend
   USES analyzer/device analyzer/frontend/command analyzer/host/workload analyzer/support/storage WITH llvm clang)
 warplint_layer(analyzer/frontend/edits USES analyzer/frontend rules WITH llvm clang)
+warplint_layer(analyzer/frontend/compiler USES analyzer/frontend analyzer/support/cubin models WITH llvm)
 
 # Workload files, and recording a run: our side, and the two libraries that go into the user's
 # program. Those need no C++ library there, as the program may bring a newer one, and show it
@@ -57,7 +61,7 @@ warplint_layer(analyzer/recording
   USES analyzer/host/launch analyzer/recording/journal analyzer/support/storage models WITH llvm)
 warplint_layer(analyzer/recording/profile USES analyzer/host/workload WITH llvm)
 warplint_layer(analyzer/recording/recorder USES analyzer/recording WITH llvm)
-warplint_layer(analyzer/recording/preload SHARED USES analyzer/recording/journal)
+warplint_layer(analyzer/recording/preload SHARED USES analyzer/recording/journal analyzer/support/cubin)
 warplint_layer(analyzer/recording/preload/driver SHARED)
 set(preloaded warplint_analyzer_recording_preload warplint_analyzer_recording_preload_driver)
 target_link_libraries(warplint_analyzer_recording_preload PRIVATE zstd lz4 ${CMAKE_DL_LIBS})
@@ -75,7 +79,7 @@ endforeach()
 warplint_layer(analyzer/result USES analyzer/support/storage rules WITH llvm)
 warplint_layer(analyzer/driver/analysis USES analyzer/host/workload analyzer/result WITH llvm)
 warplint_layer(analyzer/driver/fixes USES analyzer/driver/analysis analyzer/frontend/edits WITH llvm)
-warplint_layer(analyzer/driver/steps USES analyzer/driver/fixes analyzer/host analyzer/recording WITH llvm)
+warplint_layer(analyzer/driver/steps USES analyzer/driver/fixes analyzer/frontend/compiler analyzer/host analyzer/recording WITH llvm)
 warplint_layer(analyzer/driver/project USES analyzer/driver/steps WITH llvm clang)
 
 # The wording makes a result of an analysis. The formats see the result alone.

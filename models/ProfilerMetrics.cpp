@@ -77,7 +77,9 @@ public:
     std::ranges::copy(nsightCacheMetrics(total, caches.basis), std::back_inserter(metrics));
     put("gpu__time_duration.sum", caches.duration.nanoseconds);
     const Occupancy &occupancy = caches.occupancy;
-    put("launch__registers_per_thread", occupancy.registersPerThread);
+    metrics.push_back({"launch__registers_per_thread",
+                       static_cast<double>(occupancy.registersPerThread),
+                       kernel.registers ? Basis::Exact : Basis::Estimated});
     put("launch__shared_mem_config_size", static_cast<double>(occupancy.carveOutBytes));
     put("launch__waves_per_multiprocessor", occupancy.waves);
     put("sm__maximum_warps_per_active_cycle_pct",

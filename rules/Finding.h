@@ -42,6 +42,7 @@ enum class Symptom : uint8_t {
   SmallBlocks,
   FewWarps,
   IdleLanes,
+  RegisterCliff,
 };
 
 // What else a reader should know. Most say why it is only a remark.
@@ -51,6 +52,7 @@ struct Note {
     GainIsOfAll,  // count: the findings
     NotIfAssumed, // assumptions
     NotIfDataDiffers,
+    NotIfRegisters, // count
     NeverReached,
     ValueWasGiven,
     NoFixTried,       // count: the most that are

@@ -6,6 +6,19 @@
 namespace warplint {
 namespace {
 
+// Where its own bounds hold a kernel back, looser ones are a smaller change than other code.
+Finding findingOfSpills(Subject spills, const Object &slots, const RuleInput &input) {
+  spills.access = linesByCost(spills.sources, input.kernel).front();
+  Finding finding{spills, Symptom::Spills, cause::Usual(),
+                  remedy::KeepOnChip{remedy::KeepOnChip::By::FewerValues}};
+  const unsigned wanted =
+      input.prediction.caches.occupancy.registersPerThread + slots.bytes.value_or(0) / BankBytes;
+  if (wanted > mostRegistersOf(input.kernel, input.gpu) &&
+      wanted <= input.gpu.limits.registersPerThread)
+    finding.adviseIfBetter(remedy::AllowRegisters{wanted}, input.leastGain(), input);
+  return finding;
+}
+
 std::vector<Finding> check(const RuleInput &input) {
   // Loads and stores of one array have one cause.
   std::vector<Subject> arrays;
@@ -37,8 +50,7 @@ std::vector<Finding> check(const RuleInput &input) {
     const Object &object = input.kernel.objects[array.access->variable().value_or(0)];
     using remedy::KeepOnChip;
     if (object.holdsSpills)
-      findings.push_back(
-          {array, Symptom::Spills, cause::Usual(), KeepOnChip{KeepOnChip::By::MoreRegisters}});
+      findings.push_back(findingOfSpills(array, object, input));
     else if (object.copiesParameter)
       findings.push_back({array, Symptom::LocalArray, cause::CopiedParameter(),
                           KeepOnChip{KeepOnChip::By::GridConstant}});

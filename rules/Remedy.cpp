@@ -42,6 +42,19 @@ bool LayOut::apply(Remedied &remedied, const Subject & /*subject*/) const {
   return fitsStatically(kernel);
 }
 
+bool AllowRegisters::apply(Remedied &remedied, const Subject &subject) const {
+  for (const SourceAccess *source : subject.sources)
+    for (const size_t copy : source->copies)
+      remedied.kernel.accesses[copy].guard = boolean(false);
+  remedied.kernel.registers = registers;
+  return true;
+}
+
+bool LimitRegisters::apply(Remedied &remedied, const Subject & /*subject*/) const {
+  remedied.kernel.registers = registers;
+  return true;
+}
+
 bool TakeReadOnlyPath::apply(Remedied &remedied, const Subject &subject) {
   for (const SourceAccess *source : subject.sources)
     for (const size_t copy : source->copies)

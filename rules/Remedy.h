@@ -126,9 +126,20 @@ struct UpdateOwnCopy {
   bool apply(Remedied &remedied, const Subject &subject) const;
 };
 struct KeepOnChip {
-  enum class By : uint8_t { ConstantIndices, GridConstant, MoreRegisters };
+  enum class By : uint8_t { ConstantIndices, GridConstant, FewerValues };
   By by;
   static void estimate(Estimate &work);
+};
+// Looser bounds, under which the spilled values get registers and fewer blocks may fit.
+struct AllowRegisters {
+  unsigned registers = 0;
+  bool apply(Remedied &remedied, const Subject &subject) const;
+};
+// Bounds that ask ptxas for one more block on each SM.
+struct LimitRegisters {
+  unsigned registers = 0;
+  uint64_t blocks = 0;
+  bool apply(Remedied &remedied, const Subject &subject) const;
 };
 struct LeaveConstantMemory {
   std::string array;
@@ -205,17 +216,19 @@ bool operator==(const Kind &left, const Kind &right) {
 
 } // namespace remedy
 
-using Remedy = std::variant<
-    remedy::Reorder, remedy::WidenBlock, remedy::SwapAxes, remedy::TransposeThroughTile,
-    remedy::WarpPerChunk, remedy::AlignRows, remedy::WidenAccesses, remedy::FillSectors,
-    remedy::StoreSideBySide, remedy::RenumberLanes, remedy::ChangeLayout, remedy::LayOut,
-    remedy::PairCopies, remedy::ReduceFirst, remedy::KeepOnChip, remedy::LeaveConstantMemory,
-    remedy::TileForL1, remedy::TileForL2, remedy::StageInShared, remedy::TakeReadOnlyPath,
-    remedy::DivideWork, remedy::SplitBlocks, remedy::OrderData, remedy::GuardIndex,
-    remedy::AlignOffset, remedy::MeasureLarger, remedy::MoveAsVector, remedy::InterleaveTables,
-    remedy::SumInRegister, remedy::SumAlongAxis, remedy::UpdateOwnCopy,
-    remedy::ShareLoopAmongBlocks, remedy::MergeBlocks, remedy::EnlargeBlocks,
-    remedy::ShareLoopAmongLanes, remedy::GroupLikeWork>;
+using Remedy =
+    std::variant<remedy::Reorder, remedy::WidenBlock, remedy::SwapAxes,
+                 remedy::TransposeThroughTile, remedy::WarpPerChunk, remedy::AlignRows,
+                 remedy::WidenAccesses, remedy::FillSectors, remedy::StoreSideBySide,
+                 remedy::RenumberLanes, remedy::ChangeLayout, remedy::LayOut, remedy::PairCopies,
+                 remedy::ReduceFirst, remedy::KeepOnChip, remedy::LeaveConstantMemory,
+                 remedy::TileForL1, remedy::TileForL2, remedy::StageInShared,
+                 remedy::TakeReadOnlyPath, remedy::DivideWork, remedy::SplitBlocks,
+                 remedy::OrderData, remedy::GuardIndex, remedy::AlignOffset, remedy::MeasureLarger,
+                 remedy::MoveAsVector, remedy::InterleaveTables, remedy::SumInRegister,
+                 remedy::SumAlongAxis, remedy::UpdateOwnCopy, remedy::ShareLoopAmongBlocks,
+                 remedy::MergeBlocks, remedy::EnlargeBlocks, remedy::ShareLoopAmongLanes,
+                 remedy::GroupLikeWork, remedy::AllowRegisters, remedy::LimitRegisters>;
 
 void estimate(const Remedy &remedy, Estimate work);
 double estimatedGain(const Remedy &remedy, const Subject &subject, const RuleInput &input);

@@ -8,10 +8,10 @@ std::vector<const Rule *> allRules() {
           &DivergentConstantRead, &DataDependentAccess, &PartialSectorWrite,
           &DramOverfetch,         &CacheThrashing,      &SharedMemoryCandidate,
           &NarrowAccess,          &ReadOnlyCache,       &SmallLaunch,
-          &SmallBlocks,           &IdleLanes,           &InvalidAccess,
-          &SplitAsyncCopy,        &NeedlessCopy,        &PageableCopy,
-          &TinyLaunches,          &WaitInLoop,          &AllocationInLoop,
-          &FusibleKernels,        &OutOfMemory};
+          &SmallBlocks,           &IdleLanes,           &RegisterCliff,
+          &InvalidAccess,         &SplitAsyncCopy,      &NeedlessCopy,
+          &PageableCopy,          &TinyLaunches,        &WaitInLoop,
+          &AllocationInLoop,      &FusibleKernels,      &OutOfMemory};
 }
 
 std::string_view nameOf(Severity severity) {

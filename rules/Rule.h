@@ -24,8 +24,8 @@ struct Rule {
 extern const Rule UncoalescedAccess, BankConflict, MisalignedAccess, AtomicContention,
     LocalMemoryArray, DivergentConstantRead, DataDependentAccess, PartialSectorWrite, DramOverfetch,
     CacheThrashing, SharedMemoryCandidate, NarrowAccess, ReadOnlyCache, SmallLaunch, InvalidAccess,
-    SplitAsyncCopy, SumInMemory, SmallBlocks, IdleLanes, NeedlessCopy, PageableCopy, TinyLaunches,
-    WaitInLoop, AllocationInLoop, FusibleKernels, OutOfMemory;
+    SplitAsyncCopy, SumInMemory, SmallBlocks, IdleLanes, RegisterCliff, NeedlessCopy, PageableCopy,
+    TinyLaunches, WaitInLoop, AllocationInLoop, FusibleKernels, OutOfMemory;
 
 // Where two rules find fault with one access, the earlier one names the cause.
 std::vector<const Rule *> allRules();

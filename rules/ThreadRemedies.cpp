@@ -109,6 +109,7 @@ bool MergeBlocks::apply(Remedied &remedied, const Subject & /*subject*/) const {
   launch.block[axis] *= factor;
   launch.grid[axis] = ceilDiv(launch.grid[axis], factor);
   remedied.kernel.maxThreads.reset();
+  remedied.kernel.block.reset();
   return !usesItsBlock(remedied.kernel);
 }
 

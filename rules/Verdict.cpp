@@ -1,5 +1,6 @@
 #include "rules/Verdict.h"
 #include "models/base/Assert.h"
+#include <memory>
 
 namespace warplint {
 namespace {
@@ -96,6 +97,7 @@ void addFindings(const std::vector<Finding> &findings, const Rule &rule, const R
 }
 
 struct Probe {
+  std::shared_ptr<const Kernel> kernel; // unless it is the input's
   Launch launch;
   Prediction prediction;
   Note unlessShown; // what is said of a finding that it does not show
@@ -105,8 +107,8 @@ void demoteWhatProbesDoNotShow(std::vector<Finding> &findings, const Rule &rule,
                                const RuleInput &input, const std::vector<Probe> &probes) {
   for (const Probe &probe : probes) {
     const std::vector<Finding> probed =
-        findingsOf(rule, {input.kernel, probe.launch, probe.prediction, input.gpu, input.conditions,
-                          input.thresholds});
+        findingsOf(rule, {probe.kernel ? *probe.kernel : input.kernel, probe.launch,
+                          probe.prediction, input.gpu, input.conditions, input.thresholds});
     for (Finding &finding : findings)
       if (isWarning(finding) && std::ranges::none_of(probed, [&](const Finding &other) {
             // Without its data, a gain that holds for random indices too is confirmed.
@@ -129,9 +131,11 @@ bool usesContents(const Prediction &prediction) {
 // Lanes that known data switches off leave gaps, which no change to the layout would close.
 std::vector<Probe> predictProbes(const RuleInput &input, const std::vector<Launch> &launches) {
   std::vector<Probe> probes;
-  const auto add = [&](const Launch &launch, Note note) {
-    probes.push_back(
-        {launch, predict(input.kernel, launch, input.gpu, input.conditions), std::move(note)});
+  const auto add = [&](const Launch &launch, Note note,
+                       const std::shared_ptr<const Kernel> &kernel = nullptr) {
+    probes.push_back({kernel, launch,
+                      predict(kernel ? *kernel : input.kernel, launch, input.gpu, input.conditions),
+                      std::move(note)});
   };
   for (const Launch &launch : launches) {
     std::vector<std::string> others = launch.assumptions;
@@ -143,6 +147,11 @@ std::vector<Probe> predictProbes(const RuleInput &input, const std::vector<Launc
   }
   if (usesContents(input.prediction))
     add(withoutContents(input.launch), {Note::Kind::NotIfDataDiffers});
+  for (const unsigned registers : otherLikelyRegisters(input.kernel, input.launch, input.gpu)) {
+    const auto kernel = std::make_shared<Kernel>(input.kernel);
+    kernel->registers = registers;
+    add(input.launch, {.kind = Note::Kind::NotIfRegisters, .count = registers}, kernel);
+  }
   return probes;
 }
 

@@ -1,7 +1,9 @@
 #include "analyzer/device/Accesses.h"
 
-#include "analyzer/device/InstructionTable.h"
 #include "analyzer/device/Libdevice.h"
+#include "analyzer/device/PtxAccesses.h"
+#include "analyzer/device/ptx/InstructionTable.h"
+#include "models/expr/LinearForm.h"
 
 #include <bit>
 #include <llvm/Analysis/ValueTracking.h>
@@ -59,15 +61,20 @@ bool isInParameterBuffer(const llvm::Value *pointer) {
   return call != nullptr && call->getCalledOperand()->getName().ends_with("GetParameterBuffer");
 }
 
+// PTX has integers between the two.
 bool isInOtherBlock(const llvm::Value *pointer) {
-  const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(llvm::getUnderlyingObject(pointer, 0));
+  const llvm::Value *start = llvm::getUnderlyingObject(pointer, 0);
+  while (llvm::isa<llvm::IntToPtrInst, llvm::PtrToIntInst, llvm::AddOperator>(start))
+    start = llvm::cast<llvm::User>(start)->getOperand(0);
+  const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(start);
   return call != nullptr && call->getCalledFunction()->getName().starts_with("llvm.nvvm.mapa");
 }
 
 class Finder {
 public:
   Finder(const llvm::Instruction &instruction, Values &values, uint64_t widestGlobal)
-      : instruction(instruction), values(values), widestGlobal(widestGlobal) {}
+      : instruction(instruction), values(values), widestGlobal(widestGlobal),
+        opcode(opcodeOfAccess(instruction)) {}
 
   MemoryEffects find() {
     if (isInParameterBuffer(llvm::getLoadStorePointerOperand(&instruction)))
@@ -98,6 +105,22 @@ private:
   Expr resolved(const Expr &value) const {
     return values.control.resolve(value,
                                   values.control.loops().getLoopFor(instruction.getParent()));
+  }
+
+  // An address in shared memory has 32 bits in PTX. As a sum in 64, it is an offset from its array.
+  static void widenAddress(const Expr &address, Access &access) {
+    if (const LinearForm form = linearize(address, Overflow::Ignored);
+        access.base && access.base->op() == Op::Object && form.factorOf(*access.base) == 1 &&
+        linearize(address, Overflow::Respected).factorOf(*access.base) != 1)
+      access.address = form.toExpr();
+  }
+
+  void locateInPtx(Access &access, bool isGeneric) {
+    const Expr address = resolved(access.address);
+    if (access.space == Space::Global && !values.objects.baseOf(address))
+      values.objects.presumePointerIn(address);
+    locate(access, isGeneric);
+    widenAddress(address, access);
   }
 
   void locate(Access &access, bool isGeneric) {
@@ -147,13 +170,19 @@ private:
     const bool isShared =
         pointer->getType()->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED;
     found.access.space = isShared ? Space::Shared : Space::Global;
-    locate(found.access, !isShared);
+    if (opcode) {
+      locateInPtx(found.access, applyOpcode(*opcode, found.access));
+      isVolatile = opcode->hasAny({"volatile", "relaxed", "acquire", "release"});
+    } else {
+      locate(found.access, !isShared);
+    }
     if (isInOtherBlock(pointer))
       found.access.payload = payload::RemoteShared();
     const auto *argument = llvm::dyn_cast<llvm::Argument>(llvm::getUnderlyingObject(pointer, 0));
     found.facts = {.mayFuse = !isVolatile && found.access.space != Space::Local &&
                               found.access.space != Space::Constant,
-                   .isRestrict = argument != nullptr && argument->hasNoAliasAttr()};
+                   .isRestrict = argument != nullptr && argument->hasNoAliasAttr(),
+                   .isOfPtx = opcode.has_value()};
     return found;
   }
 
@@ -212,7 +241,9 @@ private:
     Access access = prototype(pointer, Operation::Atomic).access;
     access.bytes = sizeOf(operand);
     const bool isSwap = update == nullptr || update->getOperation() == llvm::AtomicRMWInst::Xchg;
-    if (!isSwap && access.space == Space::Global && instruction.use_empty())
+    // ptxas makes a reduction only where the instruction itself says `.global`.
+    if (!isSwap && access.space == Space::Global && instruction.use_empty() &&
+        (!opcode || opcode->has("global")))
       access.operation = Operation::Reduction;
     const bool isWord = !isSwap && operand->getType()->isIntegerTy(32);
     const bool isAddition = !isSwap && update->getOperation() == llvm::AtomicRMWInst::Add;
@@ -272,25 +303,27 @@ private:
     add(operation.getRawDest(), Operation::Store, operation.getDestAlign());
   }
 
-  void addInlinePtx(const llvm::CallBase &call) {
-    const PtxEffect &effect = values.effectOf(call);
-    effects.isBarrier = effect.isBarrier;
-    effects.tensor = effect.tensor;
-    for (PtxAccess decoded : effect.accesses) {
+  void addPtx(const PtxCall &call) {
+    llvm::StringRef name = call.opcode.text;
+    const Effect kind = effectOfInstruction(name);
+    effects.isBarrier = kind == Effect::Barrier;
+    effects.tensor = tensorWorkOf(call.opcode);
+    if (name.consume_front(UnreadablePrefix))
+      return addUnknown(
+          {name.starts_with("bra") ? Why::BranchOutOfPtx : Why::UnreadablePtx, name.str()});
+    if (kind == Effect::None || kind == Effect::Barrier || kind == Effect::Product)
+      return;
+    const std::optional<std::vector<PtxAccess>> accesses = accessesOf(call, values);
+    if (!accesses)
+      return addUnknown({Why::UnknownPtxInstruction, name.str()});
+    for (PtxAccess decoded : *accesses) {
       Access &access = decoded.access;
       if (access.space == Space::Texture)
-        access.bytes = 4 * usedComponents(call);
-      else if (access.space != Space::Surface && !access.unknownReason)
-        locate(access, decoded.isGeneric);
-      // ptxas makes a reduction only where the instruction itself says `.global`.
-      if (access.operation == Operation::Atomic && call.use_empty() && !effect.swaps)
-        access.operation = Operation::Reduction;
-      if (access.operation == Operation::Reduction &&
-          (access.space != Space::Global || (decoded.isGeneric && access.tile() == nullptr)))
+        access.bytes = 4 * usedComponents(call.call);
+      else if (access.space != Space::Surface)
+        locateInPtx(access, decoded.isGeneric);
+      if (access.operation == Operation::Reduction && access.space != Space::Global)
         access.operation = Operation::Atomic;
-      if (auto *atomic = access.as<payload::Atomic>();
-          atomic != nullptr && atomic->addsFloats && access.space == Space::Shared)
-        atomic->collisions = Collisions::Retry;
       if (Tile *tile = access.tile())
         settleTile(*tile, access);
       if (decoded.fragment)
@@ -319,7 +352,7 @@ private:
 
   // llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16(pointer, pitch)
   void addTensorIntrinsic(const llvm::CallBase &call, llvm::StringRef name, Effect kind) {
-    const PtxInstruction words = parsePtx(name)[0];
+    const PtxOpcode words(name);
     if (kind == Effect::Product) {
       effects.tensor = tensorWorkOf(words);
       return;
@@ -333,15 +366,16 @@ private:
 
   // llvm.nvvm.cp.async.cg.shared.global.16
   void addAsyncCopy(const llvm::CallBase &call, llvm::StringRef name) {
-    for (const auto &[argument, operation] :
-         {std::pair{1, Operation::Load}, {0, Operation::Store}}) {
-      Access access = prototype(call.getArgOperand(argument), operation).access;
-      access.bytes = name.contains(".16") ? 16 : name.contains(".8") ? 8 : 4;
-      access.hint = name.contains(".cg.") ? CacheHint::L2Only : CacheHint::None;
-      access.payload = payload::AsyncCopy();
-      access.instruction = "cp.async";
-      effects.accesses.push_back({access});
-    }
+    Access from = prototype(call.getArgOperand(1), Operation::Load).access;
+    Access to = prototype(call.getArgOperand(0), Operation::Store).access;
+    from.hint = to.hint = name.contains(".cg.") ? CacheHint::L2Only : CacheHint::None;
+    makeAsyncCopy(name.contains(".16")  ? 16
+                  : name.contains(".8") ? 8
+                                        : 4,
+                  call.arg_size() > 2 ? std::optional(values.of(call.getArgOperand(2)))
+                                      : std::nullopt,
+                  from, to);
+    addAll({from, to});
   }
 
   void addIntrinsic(const llvm::CallBase &call, llvm::StringRef name) {
@@ -375,8 +409,8 @@ private:
   }
 
   void addCall(const llvm::CallBase &call) {
-    if (call.isInlineAsm())
-      return addInlinePtx(call);
+    if (const std::optional<PtxCall> ofPtx = PtxCall::of(call))
+      return addPtx(*ofPtx);
     const llvm::Function *callee = call.getCalledFunction();
     if (callee == nullptr)
       return addUnknown({Why::IndirectCall});
@@ -393,7 +427,7 @@ private:
       addUnknown({Why::DeviceLaunch});
     } else if (name.starts_with("__nv_") && !name.ends_with("_impl")) {
       addLibdeviceCall(call, name);
-    } else if (!name.ends_with("GetParameterBuffer") &&
+    } else if (!name.contains("GetParameterBuffer") &&
                !llvm::is_contained({"vprintf", "__assertfail"}, name)) {
       addUnknown({Why::MissingBody, shortNameOf(name)});
     }
@@ -406,6 +440,7 @@ private:
   const llvm::Instruction &instruction;
   Values &values;
   uint64_t widestGlobal;
+  std::optional<PtxOpcode> opcode; // if it is a load, a store or an atomic of PTX
   MemoryEffects effects;
 };
 

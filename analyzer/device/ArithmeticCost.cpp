@@ -1,5 +1,6 @@
 #include "analyzer/device/OperationCosts.h"
 
+#include "analyzer/device/ptx/PtxCall.h"
 #include "models/base/Fields.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -18,6 +19,8 @@ using llvm::Instruction;
 // part of the instruction that uses it, or is added again there. wmma's operands of halves come
 // twice, as only Volta needs them.
 bool takesRegister(const Instruction &value) {
+  if (llvm::isa<llvm::IntToPtrInst>(value))
+    return false;
   if (const auto *element = llvm::dyn_cast<llvm::GetElementPtrInst>(&value))
     return !element->hasAllConstantIndices();
   if (const auto *whole =
@@ -41,17 +44,20 @@ public:
   explicit Chain(const LatencyCalibration &latencies) : latencies(latencies) {}
 
   // Returns the cycles so far. A loop's block that is run again goes on from its own results.
-  double run(const llvm::BasicBlock &block) {
+  double run(const Stretch &stretch) {
     llvm::DenseMap<const llvm::Value *, double> carried;
-    for (const llvm::PHINode &phi : block.phis())
-      if (phi.getBasicBlockIndex(&block) >= 0)
-        carried[&phi] = ready.lookup(phi.getIncomingValueForBlock(&block));
+    for (const llvm::PHINode &phi : stretch.front()->phis())
+      if (phi.getBasicBlockIndex(stretch.back()) >= 0)
+        carried[&phi] = ready.lookup(phi.getIncomingValueForBlock(stretch.back()));
     ready = std::move(carried);
-    for (const Instruction &instruction : block)
-      if (!llvm::isa<llvm::PHINode>(instruction) && !instruction.isTerminator())
-        add(instruction);
+
+    for (const llvm::BasicBlock *block : stretch)
+      for (const Instruction &instruction : *block)
+        if ((block != stretch.front() || !llvm::isa<llvm::PHINode>(instruction)) &&
+            !instruction.isTerminator())
+          add(instruction);
     // A branch waits for its condition, but not for the other results.
-    return std::max(end, issued + costOf(*block.getTerminator()).cyclesOn(latencies));
+    return std::max(end, issued + costOf(*stretch.back()->getTerminator()).cyclesOn(latencies));
   }
 
 private:
@@ -88,22 +94,49 @@ private:
 
 } // namespace
 
-void addCostOf(const llvm::BasicBlock &block, unsigned copies, const LatencyCalibration &latencies,
-               Arithmetic &part) {
-  for (const Instruction &instruction : block) {
-    const OperationCost cost = costOf(instruction);
-    // An instruction on doubles holds the scheduler for two cycles.
-    part.instructions += cost.instructions + cost.doubles;
-    addCounts(part.pipes, PipeWork{cost.doubles, cost.special, cost.logic,
-                                   cost.isShuffle() ? 1.0 : 0.0, cost.isBarrier() ? 1.0 : 0.0});
-    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-        call != nullptr && call->getCalledOperand()->getName() == "vprintf")
-      ++part.pipes.prints;
+Stretch stretchFrom(const llvm::BasicBlock &first) {
+  Stretch stretch = {&first};
+  while (isPredicate(*stretch.back()->getTerminator()) &&
+         stretch.back()->getTerminator()->getNumSuccessors() == 2) {
+    const llvm::BasicBlock *arm = stretch.back()->getTerminator()->getSuccessor(0);
+    const llvm::BasicBlock *rest = stretch.back()->getTerminator()->getSuccessor(1);
+    if (rest->getSingleSuccessor() == arm)
+      std::swap(arm, rest);
+    if (arm->getSingleSuccessor() != rest || !arm->hasNPredecessors(1) ||
+        !rest->hasNPredecessors(2))
+      break;
+    stretch.append({arm, rest});
   }
+  return stretch;
+}
+
+unsigned carriedWords(const llvm::Loop &loop) {
+  unsigned words = 0;
+  for (const llvm::PHINode &variable : loop.getHeader()->phis())
+    words +=
+        takesRegister(variable)
+            ? llvm::divideCeil(variable.getDataLayout().getTypeStoreSize(variable.getType()), 4)
+            : 0;
+  return words;
+}
+
+void addCostOf(const Stretch &stretch, unsigned copies, const LatencyCalibration &latencies,
+               Arithmetic &part) {
+  for (const llvm::BasicBlock *block : stretch)
+    for (const Instruction &instruction : *block) {
+      const OperationCost cost = costOf(instruction);
+      // An instruction on doubles holds the scheduler for two cycles.
+      part.instructions += cost.instructions + cost.doubles;
+      addCounts(part.pipes, PipeWork{cost.doubles, cost.special, cost.logic,
+                                     cost.isShuffle() ? 1.0 : 0.0, cost.isBarrier() ? 1.0 : 0.0});
+      if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+          call != nullptr && call->getCalledOperand()->getName() == "vprintf")
+        ++part.pipes.prints;
+    }
   Chain chain(latencies);
   double cycles = 0;
   for (unsigned copy = 0; copy < copies; ++copy)
-    cycles = chain.run(block);
+    cycles = chain.run(stretch);
   part.chainCycles += cycles / copies;
 }
 

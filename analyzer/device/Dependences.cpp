@@ -33,6 +33,7 @@ bool isTerm(const llvm::Use &operand) {
   case Instruction::Select: return operand.getOperandNo() != 0;
   case Instruction::Add:
   case Instruction::FAdd:
+  case Instruction::BitCast:
   case Instruction::FPExt:
   case Instruction::FPTrunc:
   case Instruction::PHI: return true;

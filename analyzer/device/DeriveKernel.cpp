@@ -52,6 +52,8 @@ uint64_t widestGlobalAccessOn(llvm::StringRef architecture) {
                                                                    : UsualWidestAccess;
 }
 
+enum class IrOrigin : uint8_t { Clang, Ptx, UntypedPtx };
+
 // Walks the blocks in an order in which a warp could run them, and builds the tree of loops.
 class TreeBuilder {
 public:
@@ -60,7 +62,9 @@ public:
       : function(function), kernel(kernel), places(places), widestGlobal(widestGlobal),
         latencies(latencies), values(function, kernel) {}
 
-  void build() {
+  void build(IrOrigin origin) {
+    isOfPtx = origin != IrOrigin::Clang;
+    values.objects.areParametersUntyped = origin == IrOrigin::UntypedPtx;
     for (const llvm::Loop *loop : values.control.loops().getLoopsInPreorder())
       if (loop->getLoopDepth() > MaxLoopDepth || !loop->isLoopSimplifyForm())
         return giveUp(
@@ -83,7 +87,9 @@ public:
     distrustTensorMaps();
     settleWidths(kernel, facts, widestGlobal);
     kernel.mostLiveWords = mostLiveWords(function, values.control.loops());
-    addDoubts(kernel);
+    if (!isOfPtx)
+      addDoubtsAboutNvcc(kernel);
+    addDoubtsAboutPtxas(kernel);
   }
 
 private:
@@ -109,7 +115,12 @@ private:
     bodyOf(loop.getParentLoop()).push_back({Step::Kind::Loop, kernel.loops.size()});
     loopIndices[&loop] = kernel.loops.size();
     kernel.loops.push_back(values.control.outlineOf(loop));
-    kernel.loops.back().location = places.locationOf(loop.getStartLoc()).value_or(kernel.location);
+    kernel.loops.back().location =
+        places
+            .locationOf(isOfPtx ? loop.getLoopLatch()->getTerminator()->getDebugLoc()
+                                : loop.getStartLoc())
+            .value_or(kernel.location);
+    kernel.loops.back().carriedWords = carriedWords(loop);
     kernel.loops.back().carries = carriedBy(loop);
     kernel.loops.back().isUnrolledByFour =
         isUnrolledByFour(loop) && hasConstantStep(kernel.loops.back());
@@ -118,6 +129,10 @@ private:
   void addArithmetic(const llvm::BasicBlock &block, const TensorWork &tensor) {
     // Telling many small branches apart would cost more than the estimate is worth.
     constexpr size_t MostGuards = 8;
+    const Stretch stretch = costed.contains(&block) ? Stretch() : stretchFrom(block);
+    costed.insert_range(stretch);
+    if (stretch.empty() && tensor == TensorWork())
+      return;
     const llvm::Loop *loop = values.control.loops().getLoopFor(&block);
     std::vector<Arithmetic> &parts =
         loop == nullptr ? kernel.arithmetic : kernel.loops[loopIndices.lookup(loop)].arithmetic;
@@ -126,9 +141,10 @@ private:
     if (part == parts.end())
       part = parts.size() < MostGuards || tensor != TensorWork() ? parts.insert(part, {guard})
                                                                  : parts.end() - 1;
-    const bool overlaps = loop != nullptr && loop->getNumBlocks() == 1 &&
+    const bool overlaps = loop != nullptr && loop->getNumBlocks() == stretch.size() &&
                           kernel.loops[loopIndices.lookup(loop)].isUnrolledByFour;
-    addCostOf(block, overlaps ? 4 : 1, latencies, *part);
+    if (!stretch.empty())
+      addCostOf(stretch, overlaps ? 4 : 1, latencies, *part);
     addCounts(part->tensor, tensor);
   }
 
@@ -145,7 +161,7 @@ private:
         access.addsToOld = addsToOldValue(*store);
       if (control.leavesLoop(instruction.getParent()))
         access.doubt = {Why::LeavesLoop};
-      else if (!access.doubt)
+      else if (!access.doubt && !isOfPtx && !found.facts.isOfPtx)
         access.doubt = {doubtAbout(instruction)};
       access.guard = both(control.reaches(instruction.getParent()), access.guard);
       if (conditionsIn(access.guard) > MostConditions) {
@@ -194,6 +210,8 @@ private:
   llvm::DenseMap<const llvm::Loop *, size_t> loopIndices;
   std::vector<CompilerFacts> facts;
   ExprMap<unsigned> conditionCounts;
+  llvm::DenseSet<const llvm::BasicBlock *> costed;
+  bool isOfPtx = false;
 };
 
 } // namespace
@@ -214,12 +232,36 @@ void deriveFromIr(llvm::Module &module,
         argument.addAttr(llvm::Attribute::NoAlias);
     optimizer.optimize(*function);
     dump(DumpStep::Ir, [&](llvm::raw_ostream &out) { out << *function; });
-    TreeBuilder(*function, *kernel, places, widestGlobal, options.latencies).build();
+    TreeBuilder(*function, *kernel, places, widestGlobal, options.latencies).build(IrOrigin::Clang);
     for (Object &object : kernel->objects)
       object.isLibrarys =
           object.space == Space::Global &&
           !source.variableNames.contains(object.name.substr(0, object.name.find('<')));
   }
+}
+
+std::optional<PtxError> deriveFromPtx(const PtxSource &ptx, const PtxFunction &function,
+                                      Kernel &kernel, bool areTypesKnown, const Gpu &gpu,
+                                      const SourceFacts &source) {
+  llvm::LLVMContext context;
+  llvm::Module module(function.name, context);
+  if (std::optional<PtxError> error = liftKernel(ptx, function, module))
+    return error;
+  const uint64_t widestGlobal = widestGlobalAccessOn("sm_" + std::to_string(gpu.computeCapability));
+  llvm::Function &lifted = module.getFunctionList().front();
+  for (const Parameter &parameter : kernel.parameters)
+    if (parameter.argument < lifted.arg_size())
+      lifted.getArg(parameter.argument)
+          ->setName(llvm::StringRef(parameter.name).split('.').first + ".");
+  SourcePlaces places(module, source.userFiles);
+  // None of its passes asks for the architecture.
+  Optimizer(module, "", widestGlobal).tidyLifted(lifted);
+  dump(DumpStep::Ir, [&](llvm::raw_ostream &out) { out << lifted; });
+  TreeBuilder(lifted, kernel, places, widestGlobal, gpu.calibration.latency)
+      .build(areTypesKnown ? IrOrigin::Ptx : IrOrigin::UntypedPtx);
+  for (Object &object : kernel.objects)
+    object.isLibrarys = object.name.starts_with("__cudart");
+  return std::nullopt;
 }
 
 } // namespace warplint

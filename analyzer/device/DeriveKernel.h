@@ -1,7 +1,8 @@
-// From a kernel's LLVM IR, as Clang generated it, to its symbolic form.
+// From a kernel's LLVM IR as Clang generated it, or from its PTX, to its symbolic form.
 #pragma once
 
-#include "models/gpu/Calibration.h"
+#include "analyzer/device/ptx/Lift.h"
+#include "models/gpu/Gpu.h"
 #include "models/kernel/Kernel.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -27,5 +28,10 @@ void deriveFromIr(llvm::Module &module,
                   llvm::ArrayRef<std::pair<llvm::Function *, Kernel *>> kernels,
                   const std::string &architecture, const SourceFacts &source,
                   const DeriveOptions &options);
+
+// The same from PTX. `areTypesKnown` says whether the parameters that are pointers are marked.
+std::optional<PtxError> deriveFromPtx(const PtxSource &ptx, const PtxFunction &function,
+                                      Kernel &kernel, bool areTypesKnown, const Gpu &gpu,
+                                      const SourceFacts &source);
 
 } // namespace warplint

@@ -253,7 +253,7 @@ Why doubtAbout(const llvm::Instruction &instruction) {
   return Why::None;
 }
 
-void addDoubts(Kernel &kernel) {
+void addDoubtsAboutNvcc(Kernel &kernel) {
   doubtUnforwardedLoads(kernel, kernel.body);
   for (const Loop &loop : kernel.loops) {
     if (std::vector<Access *> inside; collectAccesses(kernel, loop.body, inside)) {
@@ -263,6 +263,9 @@ void addDoubts(Kernel &kernel) {
     }
     doubtUnforwardedLoads(kernel, loop.body);
   }
+}
+
+void addDoubtsAboutPtxas(Kernel &kernel) {
   for (Access &access : kernel.accesses) {
     if (access.isAtomic() && access.bytes == 2)
       doubt(access, Why::NarrowAtomic);

@@ -23,6 +23,8 @@ void markStructureCopies(llvm::Function &function);
 Why doubtAbout(const llvm::Instruction &instruction);
 
 // What shows only in a whole loop or kernel.
-void addDoubts(Kernel &kernel);
+void addDoubtsAboutNvcc(Kernel &kernel);
+// What is left open even by PTX.
+void addDoubtsAboutPtxas(Kernel &kernel);
 
 } // namespace warplint

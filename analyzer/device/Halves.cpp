@@ -54,32 +54,33 @@ std::optional<Expr> comparison(llvm::StringRef name, const Expr &left, const Exp
 
 } // namespace
 
-std::optional<Expr> calculateWithHalves(const PtxInstruction &instruction,
-                                        const PtxRegisters &registers) {
-  const llvm::ArrayRef<llvm::StringRef> words = instruction.words;
-  if (words.size() < 3 || instruction.operands.size() < 2 ||
-      (words[0] != "cvt" && words[0] != "setp"))
+std::optional<Expr> calculateWithHalves(const PtxOpcode &opcode,
+                                        const std::vector<Expr> &operands) {
+  const llvm::ArrayRef<llvm::StringRef> words = opcode.words;
+  if (words.size() < 3 || operands.empty() || (words[0] != "cvt" && words[0] != "setp"))
     return std::nullopt;
   const llvm::StringRef target = words[words.size() - 2];
   if (const llvm::fltSemantics *format = formatNamed(target);
       format != nullptr && words.size() == 4 && words[1] == "rn" &&
-      (words.back() == "f32" || words.back() == "s32")) {
-    const std::optional<Expr> value = registers.read(instruction.operands[1], Int32);
-    return value ? narrowed(*value, *format) : std::nullopt;
-  }
+      (words.back() == "f32" || words.back() == "s32"))
+    return operands[0].type().bits == 32
+               ? narrowed(
+                     convert(Op::Reinterpret, operands[0], words.back() == "f32" ? Float32 : Int32),
+                     *format)
+               : std::nullopt;
+
   const llvm::fltSemantics *format = formatNamed(words.back());
   if (format == nullptr || words.size() != 3)
     return std::nullopt;
   std::vector<Expr> values;
   Expr isUnordered = boolean(false);
   const uint64_t infinity = llvm::APFloat::getInf(*format).bitcastToAPInt().getZExtValue();
-  for (const llvm::StringRef operand : llvm::drop_begin(instruction.operands)) {
-    const std::optional<Expr> bits = registers.readInteger(operand, HalfBits);
-    if (!bits || bits->dependsOn(source::Unknowable))
+  for (const Expr &bits : operands) {
+    if (bits.type() != HalfBits || bits.dependsOn(source::Unknowable))
       return std::nullopt;
-    values.push_back(widened(*bits, *format));
+    values.push_back(widened(bits, *format));
     isUnordered = either(isUnordered,
-                         binary(Op::ULt, constant(infinity, HalfBits), remainder(*bits, 1 << 15)));
+                         binary(Op::ULt, constant(infinity, HalfBits), remainder(bits, 1 << 15)));
   }
   if (words[0] == "cvt" || values.size() != 2)
     return target == "f32" ? std::optional(values[0]) : std::nullopt;

@@ -7,6 +7,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <cmath>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <numbers>
 
 namespace warplint {
@@ -166,6 +168,22 @@ void defineLibdevice(llvm::Module &module) {
     else if (!takesPointer || !buildPointerFunction(builder, name, *function))
       function->deleteBody();
   }
+}
+
+void skipHugeAngles(Function &kernel) {
+  using namespace llvm::PatternMatch;
+  if (llvm::none_of(kernel.getParent()->globals(), [](const llvm::GlobalVariable &table) {
+        return table.getName().contains("cudart_i2opi");
+      }))
+    return;
+  for (llvm::Instruction &instruction : llvm::instructions(kernel))
+    if (llvm::CmpPredicate comparison;
+        match(&instruction, m_FCmp(comparison, m_FAbs(m_Value()),
+                                   m_CombineOr(m_SpecificFP(105615), m_SpecificFP(0x1p31)))))
+      instruction.replaceAllUsesWith(llvm::ConstantInt::getBool(
+          kernel.getContext(),
+          llvm::is_contained({llvm::CmpInst::FCMP_OLT, llvm::CmpInst::FCMP_OLE},
+                             llvm::CmpInst::getOrderedPredicate(comparison))));
 }
 
 std::optional<Expr> valueOfLibdeviceCall(StringRef name, const std::vector<Expr> &arguments,

@@ -12,6 +12,11 @@ namespace warplint {
 // The rest are declared to touch no memory of the program's.
 void defineLibdevice(llvm::Module &module);
 
+// In PTX, libdevice is inlined. Its sine and cosine reduce an angle past 105,615, or a double's
+// past 2^31, through a table and an array on the stack. As for a call, no angle is taken to be so
+// large.
+void skipHugeAngles(llvm::Function &kernel);
+
 // Of the elementary functions. They stay calls in the IR, as their cost is found by their name.
 std::optional<Expr> valueOfLibdeviceCall(llvm::StringRef name, const std::vector<Expr> &arguments,
                                          Type type);

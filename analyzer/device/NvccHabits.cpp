@@ -141,22 +141,6 @@ void adoptNvccHabits(Function &function, uint64_t widestGlobal) {
   trustClobbers(function);
 }
 
-// PTX's `exit` ends the thread, as a return from the kernel does.
-void turnExitsIntoReturns(Function &kernel) {
-  SmallVector<CallInst *> exits;
-  for (Instruction &instruction : instructions(kernel))
-    if (auto *call = dyn_cast<CallInst>(&instruction);
-        call != nullptr && call->isInlineAsm() &&
-        cast<InlineAsm>(call->getCalledOperand())->getAsmString().trim(" \t\n;") == "exit")
-      exits.push_back(call);
-  for (CallInst *exit : exits) {
-    BasicBlock *block = exit->getParent();
-    block->splitBasicBlock(exit);
-    ReplaceInstWithInst(block->getTerminator(), ReturnInst::Create(kernel.getContext()));
-  }
-  removeUnreachableBlocks(kernel);
-}
-
 void noteArgumentsOf(CallBase &call) {
   const Function &callee = *call.getCalledFunction();
   for (const auto [value, parameter] : zip(call.args(), callee.args())) {

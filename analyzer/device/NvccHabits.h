@@ -12,8 +12,6 @@ namespace warplint {
 // For each function, before its calls are inlined.
 void adoptNvccHabits(llvm::Function &function, uint64_t widestGlobal);
 
-void turnExitsIntoReturns(llvm::Function &kernel);
-
 // Keeps what inlining would erase: that a call takes the address of a structure that its caller was
 // passed, and what a structure that it is passed is called.
 void noteArgumentsOf(llvm::CallBase &call);

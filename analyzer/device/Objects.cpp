@@ -122,19 +122,6 @@ bool isOnChipAddress(const llvm::Value *value) {
 
 } // namespace
 
-std::string shortNameOf(llvm::StringRef symbol) {
-  llvm::ItaniumPartialDemangler demangler;
-  const std::string mangled = symbol.str();
-  if (!demangler.partialDemangle(mangled.c_str()) && demangler.isFunction()) {
-    const std::unique_ptr<char, decltype(&std::free)> name(
-        demangler.getFunctionBaseName(nullptr, nullptr), std::free);
-    return name.get();
-  }
-  const std::string full = llvm::demangle(mangled);
-  const size_t qualifier = full.find_last_of(":.");
-  return qualifier == std::string::npos ? full : full.substr(qualifier + 1);
-}
-
 Objects::Objects(const llvm::Function &function, Kernel &kernel) : kernel(kernel) {
   const llvm::DataLayout &layout = function.getDataLayout();
   llvm::SmallPtrSet<const llvm::Value *, 16> used;
@@ -206,21 +193,51 @@ std::optional<Expr> Objects::parameterAt(const Expr &address, Type type) const {
     return std::nullopt;
   const LinearForm form = linearize(address, Overflow::Respected);
   const unsigned argument = argumentOfObject.lookup(form.terms[0].value.index());
-  // The optimizer may read several small fields as one integer.
+  // One read may take several small fields, a part of one, or a float's bits.
+  const Type bits{type.bits};
   std::optional<Expr> packed;
   for (size_t index = 0; index < kernel.parameters.size(); ++index) {
     const Parameter &field = kernel.parameters[index];
     const int64_t shift = 8 * (field.offset - form.offset);
-    if (field.argument != argument || shift < 0 || std::cmp_greater_equal(shift, type.bits))
+    if (field.argument != argument || shift <= -int64_t{field.type.bits} ||
+        std::cmp_greater_equal(shift, type.bits))
       continue;
-    if (shift == 0 && field.type == type)
-      return kernel.parameter(index);
-    if (!field.type.isFloat && !type.isFloat)
-      packed =
-          packed.value_or(constant(0, type)) +
-          binary(Op::Shl, resize(kernel.parameter(index), type, Op::ZExt), constant(shift, type));
+    if (shift == 0 && field.type.bits == type.bits)
+      return convert(Op::Reinterpret, kernel.parameter(index), type);
+    const Expr whole = convert(Op::Reinterpret, kernel.parameter(index), {field.type.bits});
+    const Expr part =
+        resize(quotient(whole, uint64_t{1} << std::max<int64_t>(0, -shift)), bits, Op::ZExt);
+    packed = packed.value_or(constant(0, bits)) +
+             binary(Op::Shl, part, constant(std::max<int64_t>(0, shift), bits));
   }
-  return packed;
+  return packed ? std::optional(convert(Op::Reinterpret, *packed, type)) : std::nullopt;
+}
+
+void Objects::notePointer(const Expr &value) {
+  bool isNew = isData(value.op()) && loadedPointers.insert(value.index()).second;
+  if (value.op() == Op::Parameter && value.type() == Int64 && areParametersUntyped)
+    isNew = !std::exchange(kernel.parameters[value.index()].isPointer, true);
+  if (isNew)
+    std::erase_if(bases, [](const auto &entry) { return !entry.second; });
+}
+
+void Objects::presumePointerIn(const Expr &address) {
+  const auto isNoParameter = [](const Expr &term) { return term.op() != Op::Parameter; };
+  std::vector<Expr> terms;
+  for (const LinearForm::Term &term : linearize(address, Overflow::Ignored).terms)
+    if (term.factor == 1 && term.value.type() == Int64)
+      terms.insert(term.value.op() == Op::Parameter ? llvm::find_if(terms, isNoParameter)
+                                                    : terms.end(),
+                   term.value);
+  for (const Expr &term : terms) {
+    if (baseOf(address))
+      return;
+    if (term.op() == Op::Select || term.op() == Op::Recurrence)
+      presumePointerIn(term[1]);
+    if (term.op() == Op::Select)
+      presumePointerIn(term[2]);
+    notePointer(term);
+  }
 }
 
 std::optional<Expr> Objects::findBase(const Expr &address) {

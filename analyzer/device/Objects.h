@@ -1,20 +1,14 @@
 // The variables that a kernel's pointers lead to, and where ptxas would lay them out.
 #pragma once
 
+#include "analyzer/semantics/Marks.h"
+#include "analyzer/support/source/KernelName.h"
 #include "models/kernel/Kernel.h"
 
 #include <llvm/IR/Function.h>
 #include <unordered_set>
 
 namespace warplint {
-
-// Kinds of metadata. On a variable: its name in the source, and that it is declared __constant__.
-inline constexpr const char *SourceNameMark = "warplint.name";
-inline constexpr const char *ConstantMark = "warplint.constant";
-inline constexpr const char *InitializedMark =
-    "warplint.initialized"; // by the source, even if to zeros
-// On a local array: that it is the copy of a kernel's parameter.
-inline constexpr const char *ParameterCopyMark = "warplint.parameter";
 
 class Objects {
 public:
@@ -27,7 +21,12 @@ public:
   bool isParameterField(const Expr &address) const;
   // What a load reads from such a place.
   std::optional<Expr> parameterAt(const Expr &address, Type type) const;
-  void noteLoadedPointer(const Expr &pointer) { loadedPointers.insert(pointer.index()); }
+  // A value that is used as a pointer is one, if it is loaded or a parameter of no known type.
+  void notePointer(const Expr &value);
+  // In PTX an address is a sum of integers. This takes one of them for the pointer.
+  void presumePointerIn(const Expr &address);
+  // A kernel of PTX alone does not say which of its parameters are pointers.
+  bool areParametersUntyped = false;
 
   // The pointer that an address is an offset from.
   std::optional<Expr> baseOf(const Expr &address);
@@ -56,8 +55,5 @@ private:
   bool storesVariableAddress = false;
   ExprMap<std::optional<Expr>> bases;
 };
-
-// `tile` for the mangled name of a `__shared__ float tile[32]` within a kernel.
-std::string shortNameOf(llvm::StringRef symbol);
 
 } // namespace warplint

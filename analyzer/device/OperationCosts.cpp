@@ -1,9 +1,9 @@
 // The figures are from test-inputs/measured/pipes.cu on an H100: each operation's, less `none`'s.
 #include "analyzer/device/OperationCosts.h"
+#include "analyzer/device/ptx/PtxCall.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
@@ -117,20 +117,40 @@ bool isFusedIntoAddition(const Instruction &product) {
           !user->getOperand(0)->hasOneUser());
 }
 
+// What PTX has in place of LLVM's own address arithmetic. A product of words, and a sum with it, is
+// one instruction. A constant offset is part of the access.
+bool isWideProduct(const llvm::Value &value) {
+  const auto *product = llvm::dyn_cast<Instruction>(&value);
+  const auto isWord = [](const llvm::Value *factor) {
+    return llvm::isa<llvm::ZExtInst, llvm::SExtInst, llvm::Constant>(factor);
+  };
+  return product != nullptr &&
+         llvm::is_contained({Instruction::Mul, Instruction::Shl}, product->getOpcode()) &&
+         llvm::all_of(product->operand_values(), isWord);
+}
+
+bool isOnlyAddress(const llvm::Value &value) {
+  return !value.use_empty() && llvm::all_of(value.users(), [](const llvm::User *user) {
+    return llvm::isa<llvm::IntToPtrInst>(user) ||
+           (llvm::isa<llvm::ZExtInst>(user) && isOnlyAddress(*user));
+  });
+}
+
 OperationCost costOfCall(const llvm::CallBase &call, bool isDouble) {
   if (llvm::isa<llvm::LifetimeIntrinsic, llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(call))
     return {};
-  const auto *assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
-  StringRef name =
-      assembly != nullptr ? assembly->getAsmString() : call.getCalledOperand()->getName();
+  const std::optional<PtxCall> ofPtx = PtxCall::of(call);
+  StringRef name = ofPtx ? ofPtx->opcode.text : call.getCalledOperand()->getName();
   if (name.contains("shfl"))
     return Shuffle;
   if (name.contains("nvvm.barrier") || name.contains("bar.sync"))
     return Barrier;
   if (name.contains("approx") || name.starts_with("__nv_fast"))
     return Approximation;
-  if (assembly != nullptr)
-    return Plain;
+  // ptxas makes a constant of a policy. Where a double rounds otherwise, it is one instruction
+  // still.
+  if (ofPtx)
+    return name.starts_with("createpolicy") ? OperationCost() : isDouble ? PlainDouble : Plain;
   // llvm.sqrt.f32, llvm.nvvm.sqrt.rn.f, __nv_sqrtf and __nv_fsqrt_rn are one.
   const bool isLibrary = name.consume_front("__nv_");
   if (name.consume_front("llvm."))
@@ -167,6 +187,9 @@ OperationCost costOf(const Instruction &instruction) {
     return costOfCall(*call, isDouble);
   if (const auto *element = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
     return element->hasAllConstantIndices() ? OperationCost() : Plain;
+  if (llvm::is_contained({Instruction::Add, Instruction::Or}, instruction.getOpcode()) &&
+      llvm::isa<llvm::Constant>(instruction.getOperand(1)) && isOnlyAddress(instruction))
+    return {};
   switch (instruction.getOpcode()) {
   case Instruction::FMul:
     if (isFusedIntoAddition(instruction))
@@ -179,8 +202,15 @@ OperationCost costOf(const Instruction &instruction) {
   case Instruction::FRem: return costOfFunction(instruction, "fmod", isDouble).value_or(Plain);
   case Instruction::Mul:
   case Instruction::Shl:
+    if (isWideProduct(instruction) && words == 2)
+      return llvm::all_of(instruction.users(), llvm::IsaPred<llvm::AddOperator>) ? OperationCost()
+                                                                                 : Plain;
     return times(Plain, (words == 2 ? 3 : 1) - (isFusedIntoAddition(instruction) ? words : 0));
   case Instruction::Add:
+    return times(Plain, llvm::any_of(instruction.operand_values(),
+                                     [](const llvm::Value *term) { return isWideProduct(*term); })
+                            ? 1
+                            : words);
   case Instruction::Sub: return times(Plain, words);
   case Instruction::SDiv:
   case Instruction::UDiv:
@@ -202,7 +232,9 @@ OperationCost costOf(const Instruction &instruction) {
   case Instruction::FPExt:
   case Instruction::FPTrunc:
     return isDouble || !instruction.getType()->isFloatingPointTy() ? Conversion : Plain;
-  case Instruction::Br: return instruction.getNumSuccessors() > 1 ? Branch : OperationCost();
+  case Instruction::Br:
+    return instruction.getNumSuccessors() > 1 && !isPredicate(instruction) ? Branch
+                                                                           : OperationCost();
   case Instruction::Switch: return times(Logic, 4);
   default: return {};
   }

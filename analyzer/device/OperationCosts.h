@@ -35,10 +35,15 @@ OperationCost costOf(const llvm::Instruction &instruction);
 
 // ArithmeticCost.cpp. Rough costs of IR on the GPU, for the occupancy and time models.
 //
-// `copies` of a loop's only block overlap, where nvcc unrolls it.
-void addCostOf(const llvm::BasicBlock &block, unsigned copies, const LatencyCalibration &latencies,
+// A block, and those that follow it with only predicates between. The GPU issues them in one line.
+using Stretch = llvm::SmallVector<const llvm::BasicBlock *, 1>;
+Stretch stretchFrom(const llvm::BasicBlock &first);
+// `copies` of a loop's only stretch overlap, where nvcc unrolls it.
+void addCostOf(const Stretch &stretch, unsigned copies, const LatencyCalibration &latencies,
                Arithmetic &part);
 
+// The 32-bit values that one iteration hands to the next.
+unsigned carriedWords(const llvm::Loop &loop);
 // The most 32-bit values that are live at once, with the instructions in the order that they have.
 unsigned mostLiveWords(const llvm::Function &function, const llvm::LoopInfo &loops);
 

@@ -4,6 +4,8 @@
 #include "analyzer/device/Doubts.h"
 #include "analyzer/device/Libdevice.h"
 #include "analyzer/device/NvccHabits.h"
+#include "analyzer/device/PtxasHabits.h"
+#include "analyzer/device/ptx/Lift.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,6 +21,7 @@ using namespace llvm;
 constexpr unsigned MaxInlinedInstructions = 200'000;
 constexpr int MaxRounds = 8;
 
+constexpr StringRef MakeValues = "sroa<preserve-cfg>,define-undefined";
 constexpr StringRef TidyCallee = "sroa,define-undefined,early-cse,simplifycfg";
 constexpr StringRef PrepareLoops =
     "sroa,define-undefined,infer-address-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
@@ -131,11 +134,12 @@ void Optimizer::flatten(Function &function) {
   if (!flattened.insert(&function).second)
     return;
   beingFlattened.insert(&function);
-  adoptNvccHabits(function, widestGlobal);
+  if (!isOfPtx)
+    adoptNvccHabits(function, widestGlobal);
   inlineCalls(function);
   int round = 0;
   do
-    run(function, TidyCallee);
+    run(function, isOfPtx ? MakeValues : TidyCallee);
   while (++round < MaxRounds && inlineCalls(function));
   beingFlattened.erase(&function);
   sizes.try_emplace(&function, function.getInstructionCount());
@@ -143,7 +147,7 @@ void Optimizer::flatten(Function &function) {
 
 void Optimizer::optimize(Function &kernel) {
   flatten(kernel);
-  turnExitsIntoReturns(kernel);
+
   placeStructureArguments(kernel);
   run(kernel, "sroa,define-undefined,alignment-from-assumptions");
   markHostPointersAsGlobal(kernel);
@@ -156,6 +160,29 @@ void Optimizer::optimize(Function &kernel) {
   const std::vector<Instruction *> merged = run(kernel, MergeArms);
   markMergedAccesses(kernel, merged);
   run(kernel, TidyKernel);
+  // To nvcc an asm statement is a closed box, so only now is it opened.
+  if (liftInlineAssembly(kernel))
+    simplifyLifted(kernel);
+}
+
+void Optimizer::tidyLifted(Function &kernel) {
+  isOfPtx = true;
+  flatten(kernel);
+  simplifyLifted(kernel);
+}
+
+// None of these passes joins branches or copies code, which is ptxas's to decide.
+void Optimizer::simplifyLifted(Function &kernel) {
+  turnExitsIntoReturns(kernel);
+  run(kernel, MakeValues);
+  restoreDivisions(kernel);
+  skipHugeAngles(kernel);
+  foldBranches(kernel);
+  run(kernel, "early-cse,instcombine<no-verify-fixpoint>,adce");
+  foldBranches(kernel);
+  for (int round = 0; round < MaxRounds && dropUnusedLoads(kernel); ++round)
+    run(kernel, "adce");
+  run(kernel, "loop(loop-deletion),fix-irreducible,loop-simplify,lcssa");
 }
 
 } // namespace warplint

@@ -14,14 +14,18 @@ public:
 
   // Leaves every loop in LCSSA form, with a preheader and one latch.
   void optimize(llvm::Function &kernel);
+  // The same form for a kernel that is lifted from PTX, whose accesses its compiler has settled.
+  void tidyLifted(llvm::Function &kernel);
 
 private:
   // Returns the accesses that now stand for those of several lines.
   std::vector<llvm::Instruction *> run(llvm::Function &function, llvm::StringRef passes);
   void flatten(llvm::Function &function);
   bool inlineCalls(llvm::Function &function);
+  void simplifyLifted(llvm::Function &kernel);
 
   uint64_t widestGlobal;
+  bool isOfPtx = false;
   std::unique_ptr<llvm::TargetMachine> target;
   llvm::PassBuilder builder;
   llvm::LoopAnalysisManager loopAnalyses;

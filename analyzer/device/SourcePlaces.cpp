@@ -25,16 +25,19 @@ SourcePlaces::SourcePlaces(const llvm::Module &module, std::set<std::string> use
     const llvm::DISubprogram *source = function.getSubprogram();
     if (source == nullptr)
       continue;
-    unsigned lastLine = source->getLine();
+    // What PTX has inlined shows only by its places.
     for (const llvm::Instruction &instruction : llvm::instructions(function))
-      if (const llvm::DILocation *place = instruction.getDebugLoc())
-        lastLine = std::max(lastLine, place->getLine());
+      for (const llvm::DILocation *place = instruction.getDebugLoc(); place != nullptr;
+           place = place->getInlinedAt()) {
+        const llvm::DISubprogram *own = place->getScope()->getSubprogram();
+        unsigned &lines = functions[own].lines;
+        lines = std::max(lines, std::max(place->getLine(), own->getLine()) - own->getLine() + 1);
+      }
     // An accessor's operator() gives an element. A functor's does the work.
-    functions[source] = {
-        .lines = lastLine - source->getLine() + 1,
-        .mayBeCallback = source->getName().starts_with("operator()") &&
-                         (function.getReturnType()->isVoidTy() ||
-                          llvm::StringRef(llvm::demangle(function.getName())).contains("'lambda"))};
+    functions[source].mayBeCallback =
+        source->getName().starts_with("operator()") &&
+        (function.getReturnType()->isVoidTy() ||
+         llvm::StringRef(llvm::demangle(function.getName())).contains("'lambda"));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "analyzer/device/TensorCores.h"
 
-#include "analyzer/device/InstructionTable.h"
+#include "analyzer/device/ptx/InstructionTable.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -12,21 +12,17 @@ constexpr unsigned QuadLanes = 4;
 constexpr unsigned MatrixRowBytes = 16; // of ldmatrix's 8 by 8 halves
 constexpr unsigned WarpsPerGroup = 4;
 
-bool hasAny(const PtxInstruction &instruction, std::initializer_list<const char *> words) {
-  return llvm::any_of(words, [&](const char *word) { return instruction.has(word); });
-}
-
 // A product also names the type of its sums, which is never the narrower.
-unsigned narrowestBits(const PtxInstruction &instruction) {
+unsigned narrowestBits(const PtxOpcode &instruction) {
   if (instruction.has("b1"))
     return 1;
-  if (hasAny(instruction, {"s4", "u4"}) || instruction.opcode.contains("mxf4"))
+  if (instruction.hasAny({"s4", "u4"}) || instruction.text.contains("mxf4"))
     return 4;
-  if (hasAny(instruction, {"s8", "u8", "e4m3", "e5m2", "e3m2", "e2m3", "e2m1"}))
+  if (instruction.hasAny({"s8", "u8", "e4m3", "e5m2", "e3m2", "e2m3", "e2m1"}))
     return 8;
   if (instruction.has("f64"))
     return 64;
-  const bool isSum = hasAny(instruction, {"c", "d"}) && hasAny(instruction, {"f32", "s32"});
+  const bool isSum = instruction.hasAny({"c", "d"}) && instruction.hasAny({"f32", "s32"});
   return isSum || instruction.has("tf32") ? 32 : 16;
 }
 
@@ -54,7 +50,7 @@ std::vector<Access> asMatrixLoads(const Fragment &fragment, Access whole) {
 
 } // namespace
 
-MatrixShape shapeIn(const PtxInstruction &instruction) {
+MatrixShape shapeIn(const PtxOpcode &instruction) {
   for (llvm::StringRef word : instruction.words)
     if (MatrixShape shape; word.consume_front("m") && !word.consumeInteger(10, shape.m) &&
                            word.consume_front("n") && !word.consumeInteger(10, shape.n) &&
@@ -63,13 +59,14 @@ MatrixShape shapeIn(const PtxInstruction &instruction) {
   return {};
 }
 
-TensorWork tensorWorkOf(const PtxInstruction &instruction) {
-  const Effect kind = effectOfInstruction(instruction.opcode);
+TensorWork tensorWorkOf(const PtxOpcode &instruction) {
+  const Effect kind = effectOfInstruction(instruction.text);
   if (kind != Effect::Product && kind != Effect::GroupProduct)
     return {};
   const auto [m, n, k] = shapeIn(instruction);
   const unsigned bits = narrowestBits(instruction);
-  const double products = static_cast<double>(m) * n * k;
+  // Of halves, each quarter of the warp computes an m8n8k4 of its own.
+  const double products = static_cast<double>(m) * n * k * (bits == 16 && k == 4 ? 4 : 1);
   if (bits == 64)
     return m > 8 ? TensorWork{.largeDoubles = products} : TensorWork{.doubles = products};
   const double work = products * bits / 16 / (instruction.has("sp") ? 2 : 1);
@@ -77,18 +74,18 @@ TensorWork tensorWorkOf(const PtxInstruction &instruction) {
     return {.warpgroups = work / WarpsPerGroup};
   if (instruction.has("s32"))
     return {.integers = work};
-  return bits > 4 && hasAny(instruction, {"f32", "bf16", "tf32"}) ? TensorWork{.wideSums = work}
-                                                                  : TensorWork{.narrowSums = work};
+  return bits > 4 && instruction.hasAny({"f32", "bf16", "tf32"}) ? TensorWork{.wideSums = work}
+                                                                 : TensorWork{.narrowSums = work};
 }
 
 // fragments.cu has each case, as measured. A lane holds what the mma instructions want of it: a
 // word of an operand along k, and two sums along n. Where memory has those side by side, the quads
 // go along the rows. So they do for any halves, which movmatrix can transpose afterwards.
-Fragment fragmentOf(const PtxInstruction &instruction, const std::optional<Expr> &pitch) {
+Fragment fragmentOf(const PtxOpcode &instruction, const std::optional<Expr> &pitch) {
   const auto [m, n, k] = shapeIn(instruction);
   const unsigned bits = narrowestBits(instruction);
   const bool isRowMajor = instruction.has("row");
-  const bool isOperand = hasAny(instruction, {"a", "b"});
+  const bool isOperand = instruction.hasAny({"a", "b"});
   const unsigned height = instruction.has("b") ? k : m;
   const unsigned width = instruction.has("a") ? k : n;
   const unsigned length = isRowMajor ? width : height;

@@ -2,7 +2,7 @@
 // An intrinsic has the same words in its name as its instruction, in another order.
 #pragma once
 
-#include "analyzer/device/PtxSyntax.h"
+#include "analyzer/device/ptx/Opcode.h"
 #include "models/kernel/Kernel.h"
 
 namespace warplint {
@@ -14,10 +14,10 @@ struct MatrixShape {
   unsigned k = 0;
 };
 
-MatrixShape shapeIn(const PtxInstruction &instruction);
+MatrixShape shapeIn(const PtxOpcode &instruction);
 
 // Of one warp. Nothing, unless the instruction is a product.
-TensorWork tensorWorkOf(const PtxInstruction &instruction);
+TensorWork tensorWorkOf(const PtxOpcode &instruction);
 
 // A matrix in memory, and how a wmma load or store deals it to the lanes. In each instruction they
 // form 8 quads. Along the rows, a quad takes 4 pieces of one row. Across them, it takes one element
@@ -32,7 +32,7 @@ struct Fragment {
 };
 
 // `pitch` is in elements. With none, the rows adjoin.
-Fragment fragmentOf(const PtxInstruction &instruction, const std::optional<Expr> &pitch);
+Fragment fragmentOf(const PtxOpcode &instruction, const std::optional<Expr> &pitch);
 
 // `whole` has the address of the matrix, and its space.
 std::vector<Access> accessesOf(const Fragment &fragment, Access whole);

@@ -1,12 +1,13 @@
 #include "analyzer/device/Values.h"
 
 #include "analyzer/device/ExprAlgebra.h"
+#include "analyzer/device/Halves.h"
 #include "analyzer/device/Libdevice.h"
 #include "analyzer/device/WarpPrimitives.h"
+#include "analyzer/device/ptx/InstructionTable.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DataLayout.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
@@ -54,29 +55,19 @@ Expr Values::of(const llvm::Value *value) {
     expr = unknowable(Op::Opaque, expr.type(), {laneNumber()}, identityOf(value),
                       "a chain of over 5000 operations");
   if (value->getType()->isPointerTy() && isData(expr.op()))
-    objects.noteLoadedPointer(expr);
+    objects.notePointer(expr);
   return translated.insert_or_assign(value, expr).first->second;
 }
 
-const PtxEffect &Values::effectOf(const llvm::CallBase &inlineAssembly) {
-  if (const auto found = effects.find(&inlineAssembly); found != effects.end())
-    return found->second;
-  const auto *assembly = llvm::cast<llvm::InlineAsm>(inlineAssembly.getCalledOperand());
-  PtxStatement statement{.text = assembly->getAsmString().str(),
-                         .identity = identityOf(&inlineAssembly)};
-  const llvm::Type *result = inlineAssembly.getType();
-  if (result->isStructTy())
-    for (const llvm::Type *part : result->subtypes())
-      statement.outputs.push_back(typeOf(part));
-  else if (!result->isVoidTy())
-    statement.outputs.push_back(typeOf(result));
-  for (const auto &[output, constraint] : llvm::enumerate(assembly->ParseConstraints()))
-    if (constraint.hasMatchingInput() && output < statement.outputs.size())
-      statement.tiedInputs.emplace_back(output,
-                                        constraint.MatchingInput - statement.outputs.size());
-  statement.inputCount = inlineAssembly.arg_size();
-  statement.input = [&](unsigned index) { return of(inlineAssembly.getArgOperand(index)); };
-  return effects[&inlineAssembly] = decodePtx(statement);
+// PTX may pass a float as its bits, and a bool as a byte.
+std::optional<Expr> Values::translateArgument(const llvm::Argument &argument) const {
+  const Type type = typeOf(argument.getType());
+  for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
+    if (parameter.argument == argument.getArgNo() &&
+        (parameter.type.bits == type.bits || parameter.type == Bool))
+      return convert(parameter.type == Bool ? Op::ZExt : Op::Reinterpret, kernel.parameter(index),
+                     type);
+  return std::nullopt;
 }
 
 Expr Values::translate(const llvm::Value *value) {
@@ -96,10 +87,8 @@ Expr Values::translate(const llvm::Value *value) {
   if (const auto *real = llvm::dyn_cast<llvm::ConstantFP>(value))
     return floatConstant(real->getValueAPF().convertToDouble(), type);
   if (const auto *argument = llvm::dyn_cast<llvm::Argument>(value))
-    for (size_t index = 0; index < kernel.parameters.size(); ++index)
-      if (kernel.parameters[index].argument == argument->getArgNo() &&
-          kernel.parameters[index].type == type)
-        return kernel.parameter(index);
+    if (const std::optional<Expr> parameter = translateArgument(*argument))
+      return *parameter;
   const auto *operation = llvm::dyn_cast<llvm::Operator>(value);
   const std::optional<Expr> result =
       operation != nullptr ? translateOperation(*operation) : std::nullopt;
@@ -166,12 +155,12 @@ std::optional<Expr> Values::translateOperation(const llvm::Operator &operation) 
   const auto *part = llvm::dyn_cast<llvm::ExtractValueInst>(&operation);
   const auto *call = llvm::dyn_cast<llvm::CallBase>(
       part != nullptr ? part->getAggregateOperand() : static_cast<const llvm::Value *>(&operation));
-  if (call != nullptr && call->isInlineAsm())
-    return effectOf(*call).outputs[part != nullptr ? part->getIndices()[0] : 0];
+  if (const std::optional<PtxCall> instruction =
+          call != nullptr ? PtxCall::of(*call) : std::nullopt)
+    return translatePtx(*instruction, operation);
   if (const auto *intrinsic = llvm::dyn_cast_or_null<llvm::IntrinsicInst>(call))
-    return part == nullptr || (part->getIndices()[0] == 0 &&
-                               intrinsic->getCalledFunction()->getName().contains(".shfl."))
-               ? translateIntrinsic(*intrinsic)
+    return part == nullptr || intrinsic->getCalledFunction()->getName().contains(".shfl.")
+               ? translateIntrinsic(*intrinsic, part != nullptr ? part->getIndices()[0] : 0)
                : std::nullopt;
   if (!llvm::all_of(operation.operand_values(),
                     [](const llvm::Value *v) { return isScalar(v->getType()); }))
@@ -181,8 +170,8 @@ std::optional<Expr> Values::translateOperation(const llvm::Operator &operation) 
     return select(operand(0), operand(1), operand(2));
   if (opcode == Instruction::BitCast)
     return convert(Op::Reinterpret, operand(0), type);
-  if (opcode == Instruction::IntToPtr && isData(operand(0).op()))
-    objects.noteLoadedPointer(operand(0));
+  if (opcode == Instruction::IntToPtr && operand(0).type() == Int64)
+    objects.notePointer(operand(0));
   // Of two equal readings, take the one that the operand's arithmetic distributes over.
   if (const auto *widening = llvm::dyn_cast<llvm::ZExtInst>(&operation);
       widening != nullptr && widening->hasNonNeg() && operand(0).parts().noWrap.asSigned)
@@ -208,15 +197,36 @@ std::vector<Expr> Values::operandsOf(const llvm::User &user, unsigned count) {
   return operands;
 }
 
-std::optional<Expr> Values::translateIntrinsic(const llvm::IntrinsicInst &call) {
+Expr Values::translatePtx(const PtxCall &instruction, const llvm::Value &result) {
+  const Type type = typeOf(result.getType());
+  const Effect effect = effectOfInstruction(instruction.opcode.text);
+  const unsigned identity = identityOf(&result);
+  // A product has hundreds of inputs, and its sums steer no address.
+  if (effect == Effect::Product || effect == Effect::GroupProduct)
+    return unknowable(Op::DataFunction, type, {threadIdx(0), blockIdx(0)}, identity,
+                      "a matrix product");
+  std::vector<Expr> operands = operandsOf(instruction.call, instruction.call.arg_size());
+  if (const std::optional<Expr> value = calculateWithHalves(instruction.opcode, operands))
+    return convert(value->type().bits == type.bits ? Op::Reinterpret : Op::ZExt, *value, type);
+  if (!instruction.call.doesNotAccessMemory())
+    operands.push_back(laneNumber());
+  if (effect == Effect::None || effect == Effect::Barrier)
+    return unknownFunction(type, std::move(operands), identity,
+                           "the PTX instruction " + instruction.opcode.text.str());
+  return unknowable(effect == Effect::Unknown ? Op::DataFunction : Op::Loaded, type,
+                    std::move(operands), identity, "memory[...]");
+}
+
+std::optional<Expr> Values::translateIntrinsic(const llvm::IntrinsicInst &call, unsigned result) {
   const auto argument = [&](unsigned index) { return of(call.getArgOperand(index)); };
   llvm::StringRef name = call.getCalledFunction()->getName();
   if (name.consume_front("llvm.nvvm.read.ptx.sreg."))
     return specialRegister(name);
   if (name.consume_front("llvm.nvvm.shfl.")) {
     const unsigned first = name.consume_front("sync.") ? 1 : 0;
-    return shuffle(name.split('.').first, argument(first), argument(first + 1),
-                   argument(first + 2));
+    const ShuffleSource source =
+        shuffleSource(name.split('.').first, argument(first + 1), argument(first + 2));
+    return result == 0 ? shuffle(argument(first), source) : negation(source.isOutside);
   }
   if (name.starts_with("llvm.nvvm.mapa"))
     return argument(0);

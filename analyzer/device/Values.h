@@ -4,7 +4,7 @@
 
 #include "analyzer/device/ControlFlow.h"
 #include "analyzer/device/Objects.h"
-#include "analyzer/device/Ptx.h"
+#include "analyzer/device/ptx/PtxCall.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -17,7 +17,7 @@ public:
 
   // Within a loop, the result holds carried variables: see ControlFlow::resolve.
   Expr of(const llvm::Value *value);
-  const PtxEffect &effectOf(const llvm::CallBase &inlineAssembly);
+
   // For the unknowable values that come of it; it may use the 15 numbers that follow.
   unsigned identityOf(const llvm::Value *value);
 
@@ -27,7 +27,9 @@ public:
 private:
   Expr translate(const llvm::Value *value);
   std::optional<Expr> translateOperation(const llvm::Operator &operation);
-  std::optional<Expr> translateIntrinsic(const llvm::IntrinsicInst &call);
+  std::optional<Expr> translateIntrinsic(const llvm::IntrinsicInst &call, unsigned result);
+  Expr translatePtx(const PtxCall &instruction, const llvm::Value &result);
+  std::optional<Expr> translateArgument(const llvm::Argument &argument) const;
   Expr translateElementPointer(const llvm::GEPOperator &element);
   Expr translateLoad(const llvm::LoadInst &load);
   std::optional<Expr> translateElement(const llvm::Value *vector, uint64_t index,
@@ -38,7 +40,7 @@ private:
   const llvm::DataLayout &layout;
   const Kernel &kernel;
   std::unordered_map<const llvm::Value *, Expr> translated;
-  std::unordered_map<const llvm::Value *, PtxEffect> effects;
+
   std::unordered_map<const llvm::Value *, unsigned> identities;
 };
 

@@ -10,10 +10,7 @@ Expr blockInCluster(unsigned axis) { return binary(Op::URem, blockIdx(axis), clu
 
 } // namespace
 
-// LLVM writes a dot where PTX has an underscore.
-std::optional<Expr> specialRegister(std::string_view written) {
-  std::string name(written);
-  std::ranges::replace(name, '_', '.');
+std::optional<Expr> specialRegister(std::string_view name) {
   if (name == "cluster.ctarank")
     return blockInCluster(0) +
            clusterDim(0) * (blockInCluster(1) + clusterDim(1) * blockInCluster(2));
@@ -23,12 +20,17 @@ std::optional<Expr> specialRegister(std::string_view written) {
     return laneNumber();
   if (name == "warpsize")
     return constant(WarpSize, Int32);
-  if (name == "lanemask.lt")
-    return binary(Op::Shl, constant(1, Int32), laneNumber()) + -1;
+  if (name.starts_with("lanemask.")) {
+    const Expr own = binary(Op::Shl, constant(1, Int32), laneNumber());
+    const Expr below = (name.ends_with("lt") || name.ends_with("ge") ? own : own * 2) + -1;
+    return name.ends_with("eq")                           ? own
+           : name.ends_with("lt") || name.ends_with("le") ? below
+                                                          : constant(~0U, Int32) - below;
+  }
   if (name.size() < 2 || name[name.size() - 2] != '.' || name.back() < 'x' || name.back() > 'z')
     return std::nullopt;
   const unsigned axis = name.back() - 'x';
-  name.resize(name.size() - 2);
+  name.remove_suffix(2);
   if (name == "cluster.ctaid")
     return blockInCluster(axis);
   if (name == "cluster.nctaid")
@@ -44,8 +46,8 @@ std::optional<Expr> specialRegister(std::string_view written) {
   return name == "nctaid" ? std::optional(gridDim(axis)) : std::nullopt;
 }
 
-Expr shuffle(std::string_view mode, const Expr &value, const Expr &distance,
-             const Expr &clampAndSegment) {
+ShuffleSource shuffleSource(std::string_view mode, const Expr &distance,
+                            const Expr &clampAndSegment) {
   const Expr lane = laneNumber();
   const Expr amount = remainder(distance, WarpSize);
   const Expr segment = remainder(quotient(clampAndSegment, 256), WarpSize);
@@ -57,10 +59,13 @@ Expr shuffle(std::string_view mode, const Expr &value, const Expr &distance,
                     : mode == "bfly"
                         ? binary(Op::Xor, lane, amount)
                         : binary(Op::Or, first, binary(Op::And, amount, withinSegment));
-  const Expr isOutside = mode == "up" ? binary(Op::SLt, from, limit) : binary(Op::SLt, limit, from);
+  return {from, mode == "up" ? binary(Op::SLt, from, limit) : binary(Op::SLt, limit, from)};
+}
+
+Expr shuffle(const Expr &value, const ShuffleSource &source) {
   return simplified({.op = Op::Shuffle,
                      .type = value.type(),
-                     .operands = {value, select(isOutside, lane, from)}});
+                     .operands = {value, select(source.isOutside, laneNumber(), source.lane)}});
 }
 
 Expr unknownFunction(Type type, std::vector<Expr> operands, unsigned identity, std::string name) {

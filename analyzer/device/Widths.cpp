@@ -166,14 +166,14 @@ std::optional<unsigned> localArrayOf(const Access &access) {
 // nvcc holds an array in registers if all of its indices are constant. It does the same, with a
 // chain of selects, for up to 16 words that are only read by a variable index, or 4 that are
 // written.
-std::set<unsigned> arraysInMemory(const Kernel &kernel) {
+std::set<unsigned> arraysInMemory(const Kernel &kernel, const std::vector<CompilerFacts> &facts) {
   std::set<unsigned> inMemory;
-  for (const Access &access : kernel.accesses) {
+  for (const auto [access, known] : llvm::zip(kernel.accesses, facts)) {
     const std::optional<unsigned> array = localArrayOf(access);
     if (!array || formOf(access).terms.size() == 1)
       continue;
     const uint64_t mostWords = access.operation == Operation::Load ? 16 : 4;
-    if (access.bytes != 4 || kernel.objects[*array].bytes > 4 * mostWords)
+    if (known.isOfPtx || access.bytes != 4 || kernel.objects[*array].bytes > 4 * mostWords)
       inMemory.insert(*array);
   }
   return inMemory;
@@ -182,8 +182,8 @@ std::set<unsigned> arraysInMemory(const Kernel &kernel) {
 class WidthSettler {
 public:
   WidthSettler(Kernel &kernel, const std::vector<CompilerFacts> &facts, uint64_t widestGlobal)
-      : kernel(kernel), facts(facts), widestGlobal(widestGlobal), inMemory(arraysInMemory(kernel)),
-        original(std::exchange(kernel.accesses, {})) {}
+      : kernel(kernel), facts(facts), widestGlobal(widestGlobal),
+        inMemory(arraysInMemory(kernel, facts)), original(std::exchange(kernel.accesses, {})) {}
 
   void settle(std::vector<Step> &steps, std::optional<size_t> loop) {
     std::vector<Item> items;

@@ -17,6 +17,7 @@ struct CompilerFacts {
   uint64_t alignment = 1;
   bool mayFuse = false;
   bool isRestrict = false;
+  bool isOfPtx = false; // so only ptxas is left to change it
 };
 
 // `facts` has an entry for each access.

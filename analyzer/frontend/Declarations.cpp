@@ -128,6 +128,7 @@ void addLaunchAttributes(const clang::FunctionDecl &kernel, Kernel &outline) {
       outline.cluster = {argument(0).value_or(1), argument(1).value_or(1), argument(2).value_or(1)};
     if (mark->getAnnotation() == "block_size" && argument(0))
       outline.block = {argument(0).value_or(1), argument(1).value_or(1), argument(2).value_or(1)};
+    outline.isGridInClusters = outline.block.has_value();
     if (mark->getAnnotation() == "block_size" && argument(3))
       outline.cluster = {argument(3).value_or(1), argument(4).value_or(1), argument(5).value_or(1)};
   }

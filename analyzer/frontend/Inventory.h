@@ -17,6 +17,7 @@ struct ParsedKernel {
   std::string symbol = {};
   std::string identity = {};  // by which host code launches it
   bool isLibrarysOwn = false; // it runs none of the user's code, so it has a time and no findings
+  std::optional<uint64_t> dynamicSharedBytes = {}; // where its compiler has settled that
 
   bool isAnalyzed() const { return isWanted && !failure; }
 };
@@ -30,6 +31,8 @@ struct Inventory {
   std::vector<Problem> hostErrors = {}; // in host functions, or outside any function
   MacroUses macroUses = {};
   std::set<std::string> userFiles = {};
+  std::vector<Problem> notes = {};
+  InputLog inputs = {};
 };
 
 using KernelFilter = llvm::function_ref<bool(const Kernel &outline)>;

@@ -3,6 +3,7 @@
 #include "analyzer/output/LaunchText.h"
 #include "analyzer/output/Table.h"
 #include "analyzer/support/Figures.h"
+#include "analyzer/support/source/TextFile.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/SetVector.h>
@@ -78,7 +79,7 @@ std::string figuresOf(const AccessResult &access, size_t width) {
 // Its own place, or that of a call which leads to it.
 const Location *placeOnLine(const AccessResult &access, const std::string &file, unsigned line) {
   const auto isThere = [&](const Location &place) {
-    return place.line == line && isSameFile(place.file, file);
+    return place.line == line && (isPtxFile(file) || isSameFile(place.file, file));
   };
   const auto call = std::ranges::find_if(access.inlined.calls, isThere, &Call::location);
   return isThere(access.location)             ? &access.location

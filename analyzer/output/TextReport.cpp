@@ -27,6 +27,14 @@ std::string nvprofLine(std::vector<Metric> metrics) {
   return parts.empty() ? "" : fmt::format("  nvprof: {}\n", fmt::join(parts, ", "));
 }
 
+std::string registersOf(const LaunchResult &launch) {
+  if (!launch.registers)
+    return "";
+  const auto [count, spillBytes, isEstimate] = *launch.registers;
+  return fmt::format("registers {}{}{}, ", isEstimate ? "~" : "", count,
+                     spillBytes > 0 ? fmt::format(" (spills {} bytes)", spillBytes) : "");
+}
+
 std::string occupancyOf(const LaunchResult &launch) {
   const std::string limit =
       launch.account
@@ -34,8 +42,9 @@ std::string occupancyOf(const LaunchResult &launch) {
           : "";
   return launch.blocksPerSm == 0
              ? ""
-             : fmt::format("; blocks per SM {}{}, waves {:.3g}, L1 size {}", launch.blocksPerSm,
-                           limit, launch.waves, bytesText(static_cast<double>(launch.l1Bytes)));
+             : fmt::format("; {}blocks per SM {}{}, waves {:.3g}, L1 size {}", registersOf(launch),
+                           launch.blocksPerSm, limit, launch.waves,
+                           bytesText(static_cast<double>(launch.l1Bytes)));
 }
 
 std::string totalsOf(const LaunchResult &launch) {

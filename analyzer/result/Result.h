@@ -171,6 +171,12 @@ struct TimeAccount {
   OccupancyLimit occupancyLimit = OccupancyLimit::Warps;
 };
 
+struct RegisterUse {
+  unsigned count = 0;
+  unsigned spillBytes = 0;
+  bool isEstimate = true;
+};
+
 struct LaunchResult {
   LaunchFacts facts = {};
   std::string spelling = {}; // the compiler's name for its kernel, if that differs
@@ -190,6 +196,7 @@ struct LaunchResult {
   uint64_t blocksPerSm = 0;                // 0 if its occupancy is unknown
   double waves = 0;
   uint64_t l1Bytes = 0;
+  std::optional<RegisterUse> registers = {}; // not in the reports of earlier releases
   std::vector<PathsResult> paths = {};
   std::vector<Diagnostic> findings = {};
   double programNanoseconds = 0; // all its runs, with warm caches; 0 if it is no part of the run

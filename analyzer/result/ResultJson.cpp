@@ -293,6 +293,14 @@ static void map(JsonMapping &json, TimeAccount &account) {
   json.field("peak_giga_operations_per_second", figures.peakOperationsRate);
 }
 
+static void map(JsonMapping &json, RegisterUse &registers) {
+  std::string source = registers.isEstimate ? "estimate" : "compiler";
+  json.field("count", registers.count);
+  json.field("spill_bytes", registers.spillBytes);
+  json.field("source", source);
+  registers.isEstimate = source != "compiler";
+}
+
 static void map(JsonMapping &json, LaunchResult &launch) {
   mapFacts(json, launch);
   json.field("accesses", launch.accesses);
@@ -308,6 +316,7 @@ static void map(JsonMapping &json, LaunchResult &launch) {
     json.field("waves", launch.waves);
     json.field("l1_bytes", launch.l1Bytes);
   }
+  json.fieldIf(launch.registers.has_value(), "registers", launch.registers);
   mapMetrics(json, launch.caches.metrics);
   json.object("metric_basis", [&](JsonMapping &bases) {
     for (Metric &metric : launch.caches.metrics)

@@ -73,6 +73,8 @@ const KnownFunction *findFunction(llvm::StringRef name) {
     ofIntegers("llvm.expect llvm.expect.with.probability", {.formula = First});
     ofIntegers("llvm.usub.sat", {.operands = 2, .formula = SaturatingDifference});
     ofIntegers("llvm.fshl", {.operands = 3, .formula = FunnelLeft});
+    ofIntegers("llvm.fshr", {.operands = 3, .formula = FunnelRight});
+    ofIntegers("llvm.nvvm.prmt", {.operands = 3, .formula = PermuteBytes});
     ofFloats("fmin minnum", {2, Op::FMin});
     ofFloats("fmax maxnum", {2, Op::FMax});
     ofFloats("fmod", {2, Op::FRem});

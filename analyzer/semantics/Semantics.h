@@ -36,6 +36,8 @@ struct KnownFunction {
     MultiplyAdd,
     SaturatingDifference,
     FunnelLeft,
+    FunnelRight,
+    PermuteBytes,
   };
   unsigned operands = 1; // any further ones are hints
   Op op = Op::Constant;
@@ -92,13 +94,17 @@ public:
       return algebra.binary(Op::FAdd, algebra.binary(Op::FMul, first, operands[1]), operands[2]);
     case SaturatingDifference:
       return algebra.binary(Op::Sub, algebra.binary(Op::UMax, first, operands[1]), operands[1]);
-    case FunnelLeft: {
+    case FunnelLeft:
+    case FunnelRight: {
       const Value width = algebra.constant(own.bits, own);
-      const Value amount = algebra.binary(Op::URem, operands[2], width);
+      const Value given = algebra.binary(Op::URem, operands[2], width);
+      const Value amount =
+          function.formula == FunnelLeft ? given : algebra.binary(Op::Sub, width, given);
       return algebra.binary(
           Op::Or, algebra.binary(Op::Shl, first, amount),
           algebra.binary(Op::LShr, operands[1], algebra.binary(Op::Sub, width, amount)));
     }
+    case PermuteBytes: return permuted(first, operands[1], operands[2]);
     case Operation: break;
     }
     const Value result = function.operands == 1 ? algebra.convert(function.op, first, own)
@@ -115,6 +121,25 @@ private:
     const Type type = algebra.typeOf(value);
     return type.isFloat ? algebra.binary(Op::FSub, real(0, type), value)
                         : algebra.binary(Op::Mul, value, algebra.constant(~uint64_t{0}, type));
+  }
+
+  // PTX's prmt. Each four bits of the selector pick one of eight bytes, or with 8 added its sign.
+  Value permuted(const Value &low, const Value &high, const Value &selector) {
+    const auto with = [&](Op op, const Value &value, uint64_t number) {
+      return algebra.binary(op, value, algebra.constant(number, algebra.typeOf(value)));
+    };
+    const Value all =
+        algebra.binary(Op::Add, resized(low, Int64), with(Op::Shl, resized(high, Int64), 32));
+    Value result = algebra.constant(0, Int32);
+    for (uint64_t position = 0; position < 4; ++position) {
+      const Value choice = with(Op::And, with(Op::LShr, selector, 4 * position), 15);
+      const Value shift = resized(with(Op::Mul, with(Op::And, choice, 7), 8), Int64);
+      const Value byte = resized(algebra.binary(Op::LShr, all, shift), Type{8});
+      const Value chosen = algebra.binary(
+          Op::AShr, byte, resized(with(Op::Mul, with(Op::LShr, choice, 3), 7), Type{8}));
+      result = algebra.binary(Op::Add, result, with(Op::Shl, resized(chosen, Int32), 8 * position));
+    }
+    return result;
   }
 
   Value resized(const Value &value, Type type) {

@@ -1,6 +1,9 @@
 #include "models/caches/Occupancy.h"
 
 #include "models/base/Assert.h"
+#include <bit>
+#include <climits>
+#include <cmath>
 
 namespace warplint {
 namespace {
@@ -9,20 +12,32 @@ namespace {
 constexpr unsigned RegisterUnit = 8;
 constexpr unsigned SchedulersPerSm = 4;
 
-unsigned estimateRegisters(const Kernel &kernel, const Launch &launch, const Gpu &gpu) {
+// The launch did run, so ptxas must have kept one block within the register file.
+unsigned estimateRegisters(const Kernel &kernel, const Launch &launch, const Gpu &gpu,
+                           double factor = 1) {
   const OccupancyCalibration &calibration = gpu.calibration.occupancy;
-  // The launch did run, so ptxas must have kept one block within the register file. Launch bounds
-  // ask it to keep several.
-  const uint64_t wanted =
-      std::max(launch.warpsPerBlock(),
-               kernel.leastBlocks * ceilDiv(kernel.maxThreads.value_or(0), WarpSize));
-  const uint64_t warps =
-      ceilDiv(std::min<uint64_t>(wanted, gpu.maxWarpsPerSm), SchedulersPerSm) * SchedulersPerSm;
-  const auto affordable =
-      static_cast<unsigned>(gpu.registersPerSm / (warps * WarpSize) / RegisterUnit * RegisterUnit);
-  return std::min(
-      {std::max(kernel.mostLiveWords + calibration.spareRegisters, calibration.fewestRegisters),
-       gpu.limits.registersPerThread, affordable, kernel.maxRegisters.value_or(affordable)});
+  const auto needed = static_cast<unsigned>(
+      std::lround(factor * (kernel.mostLiveWords + calibration.spareRegisters)));
+  return std::min({std::max(needed, calibration.fewestRegisters), mostRegistersOf(kernel, gpu),
+                   registersFor(launch.warpsPerBlock(), gpu)});
+}
+
+uint64_t blocksByRegisters(unsigned registers, const Launch &launch, const Gpu &gpu) {
+  const uint64_t registersPerWarp =
+      ceilDiv(std::max(1U, registers), RegisterUnit) * RegisterUnit * WarpSize;
+  return gpu.registersPerSm / SchedulersPerSm / registersPerWarp * SchedulersPerSm /
+         launch.warpsPerBlock();
+}
+
+// ptxas trades a few instructions for a count that fills an SM, and such counts are 32 times a
+// power of two. So an estimate that is above one by less than its error is taken to be that one.
+unsigned likeliestRegisters(const Kernel &kernel, const Launch &launch, const Gpu &gpu) {
+  const unsigned estimate = estimateRegisters(kernel, launch, gpu);
+  const unsigned step = std::bit_floor(estimate);
+  return step >= registersFor(gpu.maxWarpsPerSm, gpu) &&
+                 estimate <= step * (1 + gpu.calibration.occupancy.registerError)
+             ? step
+             : estimate;
 }
 
 uint64_t carveOutFor(uint64_t bytes, const Gpu &gpu) {
@@ -65,14 +80,39 @@ std::string_view nameOf(OccupancyLimit limit) {
   return Names[static_cast<size_t>(limit)];
 }
 
+unsigned registersFor(uint64_t warps, const Gpu &gpu) {
+  const uint64_t ofAllSchedulers =
+      ceilDiv(std::clamp<uint64_t>(warps, 1, gpu.maxWarpsPerSm), SchedulersPerSm) * SchedulersPerSm;
+  return gpu.registersPerSm / (ofAllSchedulers * WarpSize) / RegisterUnit * RegisterUnit;
+}
+
+unsigned mostRegistersOf(const Kernel &kernel, const Gpu &gpu) {
+  return std::min(
+      {gpu.limits.registersPerThread, kernel.maxRegisters.value_or(UINT_MAX),
+       registersFor(kernel.leastBlocks * ceilDiv(kernel.maxThreads.value_or(0), WarpSize), gpu)});
+}
+
+std::vector<unsigned> otherLikelyRegisters(const Kernel &kernel, const Launch &launch,
+                                           const Gpu &gpu) {
+  if (kernel.registers)
+    return {};
+  const Occupancy taken = occupancyOf(kernel, launch, gpu);
+  const uint64_t wanted = ceilDiv(volumeOf(launch.grid), gpu.multiprocessors);
+  const double factor = 1 + gpu.calibration.occupancy.registerError;
+  std::vector<unsigned> others;
+  for (const unsigned count : {estimateRegisters(kernel, launch, gpu, 1 / factor),
+                               estimateRegisters(kernel, launch, gpu, factor)})
+    if (const uint64_t blocks = blocksByRegisters(count, launch, gpu);
+        blocks < std::min(wanted, taken.blocksPerSm) ||
+        (blocks > taken.blocksPerSm && taken.limit == OccupancyLimit::Registers))
+      others.push_back(count);
+  return others;
+}
+
 Occupancy occupancyOf(const Kernel &kernel, const Launch &launch, const Gpu &gpu) {
   Occupancy occupancy{.registersPerThread =
-                          kernel.registers.value_or(estimateRegisters(kernel, launch, gpu))};
+                          kernel.registers.value_or(likeliestRegisters(kernel, launch, gpu))};
   const uint64_t warps = launch.warpsPerBlock();
-  const uint64_t registersPerWarp =
-      ceilDiv(std::max(1U, occupancy.registersPerThread), RegisterUnit) * RegisterUnit * WarpSize;
-  const uint64_t warpsByRegisters =
-      gpu.registersPerSm / SchedulersPerSm / registersPerWarp * SchedulersPerSm;
   const uint64_t sharedBytes = ceilDiv(kernel.bytesIn(Space::Shared) + launch.dynamicSharedBytes,
                                        gpu.limits.sharedUnitBytes) *
                                    gpu.limits.sharedUnitBytes +
@@ -81,8 +121,9 @@ Occupancy occupancyOf(const Kernel &kernel, const Launch &launch, const Gpu &gpu
   const uint64_t blocksByShared =
       sharedBytes > 0 ? preferred.value_or(gpu.carveOuts.back()) / sharedBytes : gpu.maxBlocksPerSm;
   // In the order of OccupancyLimit.
-  const std::array<uint64_t, 4> limits = {gpu.maxWarpsPerSm / warps, gpu.maxBlocksPerSm,
-                                          blocksByShared, warpsByRegisters / warps};
+  const std::array<uint64_t, 4> limits = {
+      gpu.maxWarpsPerSm / warps, gpu.maxBlocksPerSm, blocksByShared,
+      blocksByRegisters(occupancy.registersPerThread, launch, gpu)};
   const auto *tightest = std::ranges::min_element(limits);
   occupancy.blocksPerSm = std::max<uint64_t>(1, *tightest);
   occupancy.carveOutBytes =

@@ -20,6 +20,15 @@ struct Occupancy {
   OccupancyLimit limit = OccupancyLimit::Warps;
 };
 
+// That ptxas may give a thread: by the GPU, the flags and the kernel's bounds.
+unsigned mostRegistersOf(const Kernel &kernel, const Gpu &gpu);
+// The most with which an SM holds so many warps.
+unsigned registersFor(uint64_t warps, const Gpu &gpu);
+// The counts that an estimate may stand for, at the ends of its error, if they let an SM hold
+// another number of blocks. None if the compiler has said.
+std::vector<unsigned> otherLikelyRegisters(const Kernel &kernel, const Launch &launch,
+                                           const Gpu &gpu);
+
 Occupancy occupancyOf(const Kernel &kernel, const Launch &launch, const Gpu &gpu);
 
 } // namespace warplint

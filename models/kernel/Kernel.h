@@ -70,6 +70,7 @@ struct Access {
   bool isInLibraryKernel = false; // in a library's own code, and not in the functor that it runs
   bool mayFollowPointer = false;  // one that the kernel has loaded
   bool addsToOld = false;         // of a store, as in `a[i] += x`
+  unsigned prefetchBytes = 0;     // that it asks L2 to bring in with each miss
 
   template <class Kind> bool is() const { return std::holds_alternative<Kind>(payload); }
   template <class Kind> Kind *as() { return std::get_if<Kind>(&payload); }
@@ -163,6 +164,7 @@ struct Loop {
   std::optional<Variable> variable = {};
   Expr continuesByName = boolean(true);
   Carries carries = Carries::OtherValues;
+  unsigned carriedWords = 0; // registers that it cannot do without from one iteration to the next
 };
 
 // A scalar argument, or one scalar field of an argument that is a structure.
@@ -202,6 +204,9 @@ struct Indexing {
   uint64_t rowElements = 0;
 };
 
+// What its author controls: threads and their indices, or blocks of elements.
+enum class Language : uint8_t { Cuda, Triton };
+
 struct Kernel {
   std::string name;
   // The compiler's, which has a lambda's place where `name` has its function.
@@ -221,8 +226,10 @@ struct Kernel {
   std::optional<std::array<uint64_t, 3>> cluster = {}; // from __cluster_dims__
   std::vector<Indexing> indexings = {};                // that may lead into shared memory
   std::vector<uint64_t> argumentBytes = {};            // as a launch passes them
-  // From __block_size__. A launch then gives its grid in clusters.
-  std::optional<std::array<uint64_t, 3>> block = {};
+  std::optional<std::array<uint64_t, 3>> block = {};   // from __block_size__ or `.reqntid`
+  bool isGridInClusters = false;                       // as a launch gives it, with __block_size__
+  unsigned spillBytes = 0; // of its instructions that store spills; an estimate if `registers` is
+  Language language = Language::Cuda;
   bool storesPointers = false; // so a later kernel may reach what only this one was passed
 
   Expr parameter(size_t index) const;

@@ -58,6 +58,9 @@ std::optional<std::string> whyImpossible(const Launch &launch, const Kernel &ker
     if (launch.gridOrigin != Origin::Assumed && launch.grid[axis] % launch.cluster[axis] != 0)
       return fmt::format("grid {} is impossible: it is no multiple of the cluster {}",
                          fmt::join(launch.grid, ","), fmt::join(launch.cluster, ","));
+  if (kernel.block && launch.block != *kernel.block)
+    return fmt::format("block {} is impossible: the kernel is compiled for {}",
+                       fmt::join(launch.block, ","), fmt::join(*kernel.block, ","));
   const uint64_t threads = volumeOf(launch.block);
   const bool isBounded = kernel.maxThreads && *kernel.maxThreads <= gpu.limits.threadsPerBlock;
   const uint64_t allowed = isBounded ? *kernel.maxThreads : gpu.limits.threadsPerBlock;
@@ -65,6 +68,11 @@ std::optional<std::string> whyImpossible(const Launch &launch, const Kernel &ker
     return fmt::format("block {} is impossible: it has {} threads, and {} allows {}",
                        fmt::join(launch.block, ","), threads,
                        isBounded ? "__launch_bounds__" : gpu.name, allowed);
+  if (kernel.registers && launch.blockOrigin != Origin::Assumed &&
+      *kernel.registers * launch.warpsPerBlock() * WarpSize > gpu.registersPerSm)
+    return fmt::format(
+        "block {} is impossible: each thread has {} registers, and {} has {} for a block",
+        fmt::join(launch.block, ","), *kernel.registers, gpu.name, gpu.registersPerSm);
   const uint64_t staticBytes = kernel.bytesIn(Space::Shared);
   if (launch.dynamicSharedBytes > gpu.maxSharedBytesPerBlock() ||
       staticBytes + launch.dynamicSharedBytes > gpu.maxSharedBytesPerBlock())

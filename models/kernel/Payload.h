@@ -54,7 +54,9 @@ struct Texel {
 };
 
 // Either end of a cp.async. The global load directly precedes the shared store.
-struct AsyncCopy {};
+struct AsyncCopy {
+  bool mayReadPart = false; // of its bytes, and fill the rest with zeros
+};
 
 // ldmatrix and stmatrix
 struct MatrixRows {};

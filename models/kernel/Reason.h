@@ -19,11 +19,8 @@ enum class Why : uint8_t {
   BlockOperation,
   UnknownInstruction,    // name
   UnknownPtxInstruction, // name
-  LoopInPtx,             // name
+  UnreadablePtx,         // name
   BranchOutOfPtx,
-  AddressInPtx,
-  SizeInPtx,
-  CoordinatesInPtx,
   UnknownLookup,
   UnknownFragment,
   LibraryPointer, // name
@@ -101,6 +98,9 @@ enum class Why : uint8_t {
   FragmentsOfLaterGpus,
   AtomicsOfLaterGpus,
   HalfOfRow,
+  PrefetchHint, // number
+  SpillsCounted,
+  SpillsEstimated,
 };
 
 struct Reason {

@@ -63,7 +63,9 @@ public:
       return std::nullopt; // it is one access of two neighbours
     const bool isDynamic = variable && !bound.kernel.objects[*variable].bytes;
     const bool mayTakePadding = variable && !(isDynamic && member.access.writes());
-    const uint64_t width = mayTakePadding ? 1 : member.access.bytes;
+    const auto *copy = member.access.as<payload::AsyncCopy>();
+    const uint64_t width =
+        mayTakePadding || (copy != nullptr && copy->mayReadPart) ? 1 : member.access.bytes;
     const Expr lastStart = constant(bytes - width, Int64);
     const Expr isOutside =
         either(binary(Op::SLt, offset, constant(0, Int64)), binary(Op::SLt, lastStart, offset));

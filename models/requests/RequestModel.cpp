@@ -262,7 +262,7 @@ void settleBasis(const BoundAccess &bound, const RequestRules &rules, const Fami
     lower(Basis::Estimated, bound.access.doubt);
   if (isOutOfStep && prediction.basis == Basis::Exact)
     lower(Basis::Estimated, {Why::OutOfStep});
-  if (bound.access.space == Space::Local)
+  if (bound.access.space == Space::Local && !bound.access.doubt)
     lower(Basis::Estimated, {Why::Local});
   if (bound.access.atomic().collisions == Collisions::Retry)
     lower(Basis::Estimated, {Why::Retries});
@@ -274,6 +274,10 @@ void settleBasis(const BoundAccess &bound, const RequestRules &rules, const Fami
   if (bound.access.space == Space::Shared && rules.banks == Banks::Kepler &&
       !rules.hasEightByteBanks && dependsOnRow(bound.access, rules, prediction.example))
     lower(Basis::Estimated, {Why::HalfOfRow});
+  // Whole lines leave a prefetch little to add.
+  if (bound.access.prefetchBytes > 2 * SectorBytes &&
+      prediction.cost.bytesMoved < prediction.cost.lines * LineBytes / 2)
+    lower(Basis::Exact, {.why = Why::PrefetchHint, .number = bound.access.prefetchBytes});
   if (bound.restsOnAssumption || bound.isApproximate)
     lower(bound.restsOnAssumption ? Basis::Assumed : Basis::Estimated, bound.caveat);
   if (prediction.bounds || bound.caveat)

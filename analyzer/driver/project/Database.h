@@ -8,7 +8,7 @@ namespace warplint {
 inline constexpr const char *DatabaseName = "compile_commands.json";
 
 struct CompileCommand {
-  std::string file; // canonical
+  std::string file = {}; // canonical
   std::string directory = ".";
   std::string compiler = {};
   std::vector<std::string> flags = {};

@@ -126,6 +126,7 @@ template <> struct llvm::yaml::MappingTraits<warplint::Calibration> {
     readSection(io, "occupancy", occupancy,
                 key<checkSize>("spare_registers", occupancy.spareRegisters),
                 key<CheckCount>("fewest_registers", occupancy.fewestRegisters),
+                key<checkAmount>("register_error", occupancy.registerError),
                 key<checkAmount>("carve_out_headroom", occupancy.carveOutHeadroom),
                 key<checkSize>("headroom_bytes_per_block", occupancy.headroomBytesPerBlock),
                 key<checkSize>("most_bytes_with_headroom", occupancy.mostBytesWithHeadroom));

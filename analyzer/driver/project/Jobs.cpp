@@ -3,6 +3,7 @@
 #include "analyzer/driver/project/Database.h"
 #include "analyzer/driver/project/GpuFile.h"
 #include "analyzer/driver/project/Includes.h"
+#include "analyzer/frontend/compiler/PtxFile.h"
 #include "analyzer/recording/InputFiles.h"
 #include "analyzer/support/Failure.h"
 #include "analyzer/support/source/TextFile.h"
@@ -18,7 +19,12 @@ namespace {
 namespace fs = std::filesystem;
 using Database = std::vector<CompileCommand>;
 
-template <class Iterator> std::vector<std::string> sourcesIn(const fs::path &folder) {
+bool isSource(const std::string &name) { return isCudaSource(name) || isHostSource(name); }
+bool isModule(const std::string &name) { return isPtxFile(name); }
+
+template <class Iterator>
+std::vector<std::string> sourcesIn(const fs::path &folder,
+                                   bool (*isWanted)(const std::string &) = isSource) {
   std::vector<std::string> sources;
   std::error_code error;
   for (Iterator entry(folder, fs::directory_options::skip_permission_denied, error);
@@ -27,7 +33,7 @@ template <class Iterator> std::vector<std::string> sourcesIn(const fs::path &fol
     if constexpr (std::is_same_v<Iterator, fs::recursive_directory_iterator>)
       if (name.starts_with('.') || name == "CMakeFiles")
         entry.disable_recursion_pending();
-    if ((isCudaSource(name) || isHostSource(name)) && entry->is_regular_file(error))
+    if (isWanted(name) && entry->is_regular_file(error))
       sources.push_back(entry->path().lexically_normal());
   }
   llvm::sort(sources);
@@ -64,7 +70,7 @@ public:
         return error;
       const Scope &scope = job.settings.scope;
       const bool isHostOnly = inFolders.contains(file) || (hasCuda && isPlainHostCode(job));
-      if (!job.failure && !scope.includer)
+      if (!job.failure && !scope.includer && !isPtxFile(file))
         result.sources.push_back(
             {file, isHostOnly ? plainSideOf(file) : Side::Host, scope.flags, scope.toolkit});
       if (isHostOnly || job.config.excluded.contains(file) ||
@@ -100,6 +106,12 @@ private:
           }))
         jobs.emplace_back(first).settings.scope.flags = *flags;
     for (Job &job : jobs) {
+      // With other flags, or those of another file, the object is of other code.
+      if (Scope &scope = job.settings.scope;
+          !request.compilerFlags && request.macros.empty() &&
+          llvm::any_of(**database,
+                       [&](const CompileCommand &command) { return command.file == path; }))
+        scope.built.object = scope.flags.output;
       if (llvm::Error error = chooseGpus(job))
         return error;
       result.jobs.push_back(std::move(job));
@@ -155,13 +167,16 @@ private:
   llvm::Expected<std::vector<std::string>> listFiles() {
     std::vector<std::string> files;
     for (const std::string &path : request.files) {
-      const std::vector<std::string> found = llvm::sys::fs::is_directory(path)
-                                                 ? sourcesIn<fs::recursive_directory_iterator>(path)
-                                                 : std::vector{path};
+      std::vector<std::string> found = llvm::sys::fs::is_directory(path)
+                                           ? sourcesIn<fs::recursive_directory_iterator>(path)
+                                           : std::vector{path};
       if (llvm::sys::fs::is_directory(path)) {
         llvm::copy_if(found, std::inserter(inFolders, inFolders.end()), isHostSource);
+        // Beside CUDA sources, PTX is what a build has left of them.
         if (llvm::all_of(found, isHostSource))
-          return failure("there is no .cu file under '{}'", path);
+          found = sourcesIn<fs::recursive_directory_iterator>(path, isModule);
+        if (found.empty())
+          return failure("there is no .cu file under '{}', and no .ptx", path);
       }
       llvm::append_range(files, found);
     }
@@ -290,7 +305,11 @@ private:
     llvm::Expected<const Database *> database = databaseFor(job.file);
     if (!database)
       return database.takeError();
-    if (llvm::Error error = flagsOf(commandOf(job, **database)).moveInto(job.settings.scope.flags))
+    const std::string target = isPtxFile(job.file) ? targetOfPtxFile(job.file) : "";
+    const CompileCommand command = isPtxFile(job.file)
+                                       ? CompileCommand{.flags = {"-arch=" + target}}
+                                       : commandOf(job, **database);
+    if (llvm::Error error = flagsOf(command).moveInto(job.settings.scope.flags))
       job.failure = llvm::toString(std::move(error));
     return findToolkit(request.cudaPath, job.settings.scope.flags.toolkitHints)
         .moveInto(job.settings.scope.toolkit);

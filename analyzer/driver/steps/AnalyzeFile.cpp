@@ -30,20 +30,52 @@ std::vector<std::string> otherFilesOf(const std::string &source, const Scope &sc
   return {files.begin(), files.end()};
 }
 
+// A fix is tried on text that only Clang sees, and so must be compared with Clang's view of the
+// original.
+Settings withClangAlone(Settings settings) {
+  settings.scope.usesNvcc = false;
+  settings.scope.built = {};
+  return settings;
+}
+
+void takeFixes(const Analysis &ofClang, Analysis &analysis) {
+  std::map<std::tuple<size_t, const Rule *, std::string, unsigned>, Fix> fixes;
+  const auto keyOf = [](const AnalyzedLaunch &launch, const Finding &finding) {
+    return std::tuple(launch.kernel, finding.rule, finding.location.file, finding.location.line);
+  };
+  for (const AnalyzedLaunch &launch : ofClang.launches)
+    for (const auto &[finding, fix] : launch.fixes)
+      fixes.emplace(keyOf(launch, launch.findings[finding]), fix);
+  for (AnalyzedLaunch &launch : analysis.launches)
+    for (const auto [index, finding] : llvm::enumerate(launch.findings))
+      if (const auto fix = fixes.find(keyOf(launch, finding)); fix != fixes.end())
+        launch.fixes.emplace(index, fix->second);
+}
+
 Analysis analyze(const std::string &file, const std::optional<std::string> &includer,
                  const Settings &settings) {
   const Scope &scope = settings.scope;
   Analysis analysis{file, scope.gpu, scope.flags.loadHint, includer};
   const std::string source = includer.value_or(file);
   std::optional<llvm::Expected<Inventory>> kernels;
-  std::shared_ptr<const ProgramWorkload> program;
-  sideBySide(
-      settings.execution.threads, [&] { kernels.emplace(deriveDeviceSide(source, settings)); },
-      [&] { program = recoverWorkload(source, scope); });
+  auto program = std::make_shared<const ProgramWorkload>();
+  if (isPtxFile(file))
+    kernels.emplace(derivePtxFile(file, settings));
+  else
+    sideBySide(
+        settings.execution.threads, [&] { kernels.emplace(deriveDeviceSide(source, settings)); },
+        [&] { program = recoverWorkload(source, scope); });
   Inventory inventory;
   if (llvm::Error error =
           std::move(*kernels).moveInto(inventory)) // NOLINT(bugprone-unchecked-optional-access)
     return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
+  bool hasCompilersWord = false;
+  if (llvm::Error error =
+          isPtxFile(file)
+              ? llvm::Error::success()
+              : takeCompilersWord(source, settings, inventory).moveInto(hasCompilersWord))
+    return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
+
   analysis.inputs.namesMatched = kernelNamesMatched(inventory, scope);
   addKernels(inventory, scope, analysis);
   Workload workload = workloadOfFile(inventory, source, *program);
@@ -56,7 +88,7 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
   RememberedResults memory(analysis);
   predictLaunches(settings, memory, analysis);
   judgeLaunches(probes, inventory.macroUses, settings, memory, analysis);
-  if (scope.kernels.empty() && !scope.line)
+  if (scope.kernels.empty() && !scope.line && !isPtxFile(file))
     addCalls(workload, *program, scope, analysis);
   timeRun(workload, settings, memory, analysis);
   judgeRun(inventory.macroUses, settings, analysis);
@@ -67,7 +99,9 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
     trial.scope.edited = edited;
     return analyze(file, includer, trial);
   };
-  if (settings.execution.findsFixes)
+  if (settings.execution.findsFixes && hasCompilersWord)
+    takeFixes(analyze(file, includer, withClangAlone(settings)), analysis);
+  else if (settings.execution.findsFixes && !isPtxFile(file))
     tryFixes({analysis, inventory, otherFilesOf(source, scope)},
              settings.policy.thresholds.ofLaunch, scope.edited, analyzeEdited, analysis.launches);
   dumpSteps(analysis);
@@ -90,12 +124,15 @@ bool isBetter(const Analysis &second, const Analysis &first) {
 Analysis analyzeFile(const std::string &file, Settings settings) {
   Scope &scope = settings.scope;
   if (scope.program == nullptr)
-    scope.program = recallProgram(scope.includer.value_or(file), scope);
+    scope.program = isPtxFile(file) ? std::make_shared<HostProgram>()
+                                    : recallProgram(scope.includer.value_or(file), scope);
   if (std::error_code error; std::filesystem::is_other(file, error))
     return failedAnalysis(
         file, scope.gpu,
         "it is a pipe or a device, and a source must be read more than once; save it to a file");
-  if (const std::error_code error = llvm::MemoryBuffer::getFile(file).getError();
+  if (const std::error_code error =
+          llvm::MemoryBuffer::getFile(file, /*IsText=*/false, /*RequiresNullTerminator=*/false)
+              .getError();
       error && !scope.edited.contains(canonicalPath(file)))
     return failedAnalysis(file, scope.gpu, "cannot read it: " + error.message());
   const bool isSource = isCudaSource(file);

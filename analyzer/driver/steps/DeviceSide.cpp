@@ -10,11 +10,16 @@ namespace {
 
 struct CachedSide {
   Inventory inventory;
-  InputLog inputs;
   std::set<std::string> undefinedSymbols; // that another file of the program may come to define
 };
 
 } // namespace
+
+bool isSelected(const Kernel &kernel, const Scope &scope) {
+  return scope.kernels.empty() || llvm::any_of(scope.kernels, [&](const std::string &name) {
+           return selectsKernel(name, kernel.name, kernel.spelling);
+         });
+}
 
 llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Settings &settings) {
   const Scope &scope = settings.scope;
@@ -27,7 +32,7 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
                           save(std::pair(execution.findsFixes, options)) + save(execution.warmsRun);
   InputChecker checker(scope.edited);
   if (std::optional<CachedSide> known = cached<CachedSide>(cache, key);
-      known && checker.areCurrent(known->inputs) &&
+      known && checker.areCurrent(known->inventory.inputs) &&
       llvm::none_of(known->undefinedSymbols, [&](const std::string &symbol) {
         return commandThatDefines(symbol, scope).has_value();
       }))
@@ -36,14 +41,10 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
   llvm::Expected<Parse> parse = parseFile(command, scope.edited);
   if (!parse)
     return parse.takeError();
-  const auto isWanted = [&](const Kernel &kernel) {
-    return scope.kernels.empty() || llvm::any_of(scope.kernels, [&](const std::string &name) {
-             return selectsKernel(name, kernel.name, kernel.spelling);
-           });
-  };
+  const auto isWanted = [&](const Kernel &kernel) { return isSelected(kernel, scope); };
   CachedSide side{takeInventory(*parse, isWanted, execution.findsFixes ? editPointsOf : nullptr),
-                  parse->inputs(),
                   {}};
+  side.inventory.inputs = parse->inputs();
   for (ParsedKernel &parsed : side.inventory.kernels)
     parsed.isWanted &= !parsed.isLibrarysOwn || execution.warmsRun;
   bool standsAlone = true;
@@ -64,10 +65,10 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
 std::set<std::string> kernelNamesMatched(const Inventory &inventory, const Scope &scope) {
   std::set<std::string> matched;
   for (const std::string &name : scope.kernels) {
-    const auto isSelected = [&](const ParsedKernel &parsed) {
+    const auto isNamed = [&](const ParsedKernel &parsed) {
       return selectsKernel(name, parsed.kernel.name, parsed.kernel.spelling);
     };
-    if (llvm::any_of(inventory.kernels, isSelected) ||
+    if (llvm::any_of(inventory.kernels, isNamed) ||
         llvm::any_of(inventory.uninstantiated,
                      [&](const KernelTemplate &kernel) { return namesKernel(name, kernel.name); }))
       matched.insert(name);

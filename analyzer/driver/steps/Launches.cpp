@@ -1,10 +1,12 @@
 #include "analyzer/driver/steps/Launches.h"
 
+#include "analyzer/frontend/compiler/Resources.h"
 #include "analyzer/host/launch/GivenArguments.h"
 #include "analyzer/host/launch/Iterations.h"
 #include "analyzer/host/launch/LaunchContents.h"
 #include "analyzer/host/launch/ResolveLaunch.h"
 #include "analyzer/support/Failure.h"
+#include "analyzer/support/source/TextFile.h"
 #include "models/base/Assert.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -34,7 +36,8 @@ bool isInScope(const Kernel &kernel, const Scope &scope, const Analysis &analysi
   return (!scope.line && (!analysis.includer || isInFile(kernel.location))) ||
          llvm::any_of(kernel.accesses, [&](const Access &access) {
            return llvm::any_of(access.allPlaces(), [&](const Location &place) {
-             return isInFile(place) && place.line == scope.line.value_or(place.line);
+             return (isPtxFile(analysis.file) || isInFile(place)) &&
+                    place.line == scope.line.value_or(place.line);
            });
          });
 }
@@ -179,14 +182,15 @@ void addKernels(const Inventory &inventory, const Scope &scope, Analysis &analys
   llvm::copy_if(inventory.uninstantiated, std::back_inserter(analysis.leftOut.uninstantiated),
                 concernsFile);
   analysis.inputs.userFiles = inventory.userFiles;
+  analysis.leftOut.notes = inventory.notes;
   for (const ParsedKernel &parsed : inventory.kernels) {
     Kernel &kernel = analysis.kernels.emplace_back(parsed.kernel);
     analysis.symbols.push_back(parsed.symbol);
     // The flag is for kernels that say nothing themselves.
     if (!kernel.maxRegisters && !kernel.maxThreads)
       kernel.maxRegisters = scope.flags.maxRegisters;
-    if (const auto used = scope.resources.find(parsed.symbol); used != scope.resources.end())
-      adoptResources(kernel, used->second);
+    if (!kernel.registers)
+      estimateSpills(kernel, scope.gpu);
     if (parsed.isWanted && parsed.failure && !parsed.isLibrarysOwn && concernsFile(kernel))
       analysis.leftOut.errors.push_back(
           {parsed.failure->location,
@@ -237,6 +241,7 @@ Workload workloadOfFile(const Inventory &inventory, const std::string &source,
     if (parsed.isAnalyzed() && !launched.contains(index)) {
       LaunchSite &open = workload.sites.emplace_back(openSite(parsed.kernel.parameters, workload));
       open.kernel = index;
+      open.sharedBytes = constant(parsed.dynamicSharedBytes.value_or(0), Int64);
       open.run.isApart = workload.isWholeProgram && workload.launchesOfUnknownKernels.empty() &&
                          !program.sites.empty();
     }

@@ -10,7 +10,7 @@ namespace warplint {
 // Gives one launch under other plausible assumptions. It refers to the Analysis and the Workload.
 using Probes = std::function<std::vector<Launch>()>;
 
-// The kernels, with what ptxas has said of them, and the errors that concern the analysis' file.
+// The kernels, and the errors that concern the analysis' file.
 void addKernels(const Inventory &inventory, const Scope &scope, Analysis &analysis);
 // Leaves the sites of the kernels of `source` that are analyzed, and makes up one for each that the
 // program does not launch.

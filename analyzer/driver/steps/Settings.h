@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/driver/steps/HostProgram.h"
-#include "analyzer/frontend/command/Resources.h"
+
 #include "analyzer/host/workload/InputFiles.h"
 #include "analyzer/host/workload/LaunchOptions.h"
 #include "analyzer/recording/Recording.h"
@@ -10,6 +10,13 @@
 #include "rules/Rule.h"
 
 namespace warplint {
+
+// What the user's own build makes of a file.
+struct Built {
+  std::string object = {};      // or the program, if it is linked at once
+  std::string ptxasReport = {}; // what -Xptxas -v has printed
+  int compiler = -1; // while that still runs, a descriptor that is readable once it has ended
+};
 
 // What to analyze. The predictions depend on nothing else.
 struct Scope {
@@ -30,7 +37,8 @@ struct Scope {
   // The program that the file is part of. Without one it stands alone, or joins what is cached.
   std::shared_ptr<const HostProgram> program = nullptr;
   std::shared_ptr<const Recording> recording = nullptr; // its launches replace the source's
-  KernelResources resources = {};                       // where the compiler has reported them
+  Built built = {};
+  bool usesNvcc = false;    // for the device code
   bool isGpuNamed = false;  // by the user, and not inferred from the flags
   bool keepsL2Warm = false; // from each launch to the next; the profiler flushes it
   // The canonical path of the one file that the user is working on. It changes no result: its

@@ -9,8 +9,18 @@ namespace warplint {
 // changed, and else from a parse. Clang's AST lives only that long; all after it is plain values.
 llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Settings &settings);
 
+bool isSelected(const Kernel &kernel, const Scope &scope);
 // Those of the --kernel names that name one.
 std::set<std::string> kernelNamesMatched(const Inventory &inventory, const Scope &scope);
+
+// PtxSide.cpp. The same for a module of PTX, with ptxas's registers and spills if there is a ptxas.
+llvm::Expected<Inventory> derivePtxFile(const std::string &file, const Settings &settings);
+
+// CompilersWord.cpp. Corrects Clang's kernels by what the real compiler makes of them: by nvcc's
+// PTX if that is asked for, and else by the registers and spills of an object file that is up to
+// date. Returns whether any kernel has changed.
+llvm::Expected<bool> takeCompilersWord(const std::string &source, const Settings &settings,
+                                       Inventory &inventory);
 
 // RecordedLaunches.cpp. Puts a workload file's launches in place of those that the source has
 // given.

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,6 +81,14 @@ std::string Compilation::relayErrors(llvm::raw_ostream &out) const {
   }
   close(errors);
   return all;
+}
+
+int Compilation::watch() const {
+  const auto descriptor = static_cast<int>(syscall(SYS_pidfd_open, process, 0));
+  if (siginfo_t ending = {}; descriptor < 0)
+    llvm::sys::RetryAfterSignal(-1,
+                                [&] { return waitid(P_PID, process, &ending, WEXITED | WNOWAIT); });
+  return descriptor;
 }
 
 int Compilation::wait() const {

@@ -15,6 +15,9 @@ public:
 
   // Passes on what it prints, as it comes, and returns all of it.
   std::string relayErrors(llvm::raw_ostream &out) const;
+  // A descriptor that is readable once it has ended, in our workers too. Where the system has no
+  // such thing, this waits, and gives -1.
+  int watch() const;
   // Its exit status, as a shell would give it.
   int wait() const;
 

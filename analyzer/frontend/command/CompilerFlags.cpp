@@ -33,6 +33,8 @@ enum class Use : uint8_t {
   Relocatable,
   Limit,
   HostCompiler,
+  FloatOption,
+  Output,
   Drop
 };
 
@@ -67,9 +69,14 @@ constexpr std::array FlagsWithValues = std::to_array<FlagWithValue>({
     {"-ccbin", Use::HostCompiler},          {"--compiler-bindir", Use::HostCompiler},
     {"-ftemplate-depth", Use::Limit},       {"--ftemplate-depth", Use::Limit},
     {"-fconstexpr-depth", Use::Limit},      {"-fconstexpr-steps", Use::Limit},
+    {"-o", Use::Output},                    {"--output-file", Use::Output},
+    {"-fmad", Use::FloatOption},            {"--fmad", Use::FloatOption},
+    {"-ftz", Use::FloatOption},             {"--ftz", Use::FloatOption},
+    {"-prec-div", Use::FloatOption},        {"--prec-div", Use::FloatOption},
+    {"-prec-sqrt", Use::FloatOption},       {"--prec-sqrt", Use::FloatOption},
     {"-Xlinker"}, {"--linker-options"}, {"-Xnvlink"}, {"--nvlink-options"}, {"-Xarchive"},
     {"--archive-options"}, {"-Xfatbin"}, {"-Xcudafe"}, {"-Xcicc"}, {"-Xclang"}, {"-mllvm"},
-    {"-o"}, {"--output-file"}, {"-odir"}, {"--output-directory"}, {"-keep-dir"}, {"--keep-dir"},
+    {"-odir"}, {"--output-directory"}, {"-keep-dir"}, {"--keep-dir"},
     {"-MF"}, {"-MT"}, {"-MQ"}, {"--dependency-output"}, {"--dependency-target-name"},
     {"-isysroot"}, {"-target"}, {"-L"}, {"-l"}, {"-t"},
     {"--threads"}, {"-cudart"}, {"--cudart"}, {"-diag-suppress"}, {"--diag-suppress"},
@@ -318,6 +325,11 @@ private:
       result.forClang.push_back("-" + flag.name.ltrim('-').str() + "=" + value.str());
       break;
     case Use::HostCompiler: result.isHostCompilerClang = namesClang(value); break;
+    case Use::FloatOption:
+      if (value == "true" || value == "false")
+        result.floatOptions.push_back("-" + flag.name.ltrim('-').str() + "=" + value.str());
+      break;
+    case Use::Output: result.output = shortPath(value.str(), directory); break;
     case Use::HostFlags: return readHostFlags(value);
     case Use::OptionsFiles:
       for (const std::string &file : splitList(value))
@@ -376,6 +388,7 @@ void CompilerFlags::append(const CompilerFlags &later) {
   llvm::append_range(forClang, later.forClang);
   llvm::append_range(includeDirectories, later.includeDirectories);
   llvm::append_range(toolkitHints, later.toolkitHints);
+  llvm::append_range(floatOptions, later.floatOptions);
   isCuda |= later.isCuda;
   arePointersRestrict |= later.arePointersRestrict;
   maxRegisters = later.maxRegisters ? later.maxRegisters : maxRegisters;

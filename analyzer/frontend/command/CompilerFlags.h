@@ -30,6 +30,8 @@ struct CompilerFlags {
   bool wantsNativeArchitecture = false; // that of the machine that builds
   std::optional<unsigned> maxRegisters = {};
   bool arePointersRestrict = false;
+  std::vector<std::string> floatOptions = {}; // such as -fmad=false, which only nvcc heeds
+  std::string output = {};                    // from -o
   std::vector<std::string> includeDirectories = {};
   std::vector<std::string> toolkitHints = {}; // folders that may be a toolkit's root
   std::vector<std::string> inputs = {};       // the words that are no flags

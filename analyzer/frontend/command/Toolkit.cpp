@@ -19,28 +19,29 @@ std::optional<std::string> headersUnder(const std::string &root) {
   return std::nullopt;
 }
 
-std::vector<std::string> withUsualRoots(std::vector<std::string> roots) {
+} // namespace
+
+std::vector<std::string> usualToolkitRoots(const std::string &program) {
+  std::vector<std::string> roots;
   for (const char *variable : {"CUDA_PATH", "CUDA_HOME"})
     if (const std::optional<std::string> root = llvm::sys::Process::GetEnv(variable);
         root && !root->empty())
       roots.push_back(*root);
-  llvm::SmallString<128> nvcc;
-  if (const llvm::ErrorOr<std::string> link = llvm::sys::findProgramByName("nvcc");
-      link && !llvm::sys::fs::real_path(*link, nvcc))
-    roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(nvcc)).str());
+  llvm::SmallString<128> path;
+  if (const llvm::ErrorOr<std::string> link = llvm::sys::findProgramByName(program);
+      link && !llvm::sys::fs::real_path(*link, path))
+    roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(path)).str());
   roots.insert(roots.end(), {"/usr/local/cuda", "/opt/cuda"});
   return roots;
 }
 
-} // namespace
-
 llvm::Expected<Toolkit> findToolkit(const std::string &requested, std::vector<std::string> hints) {
   if (requested == "none")
-    return Toolkit{};
-  for (const std::string &root :
-       requested.empty() ? withUsualRoots(std::move(hints)) : std::vector{requested})
+    return Toolkit{std::nullopt, requested};
+  llvm::append_range(hints, usualToolkitRoots("nvcc"));
+  for (const std::string &root : requested.empty() ? hints : std::vector{requested})
     if (std::optional<std::string> headers = headersUnder(root))
-      return Toolkit{std::move(headers)};
+      return Toolkit{std::move(headers), requested};
   if (requested.empty())
     return Toolkit{};
   return llvm::createStringError(

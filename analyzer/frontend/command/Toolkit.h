@@ -1,4 +1,4 @@
-// Finds the headers of a CUDA toolkit. No program of the toolkit is ever run.
+// Finds the headers of a CUDA toolkit.
 #pragma once
 
 #include <llvm/Support/Error.h>
@@ -9,10 +9,14 @@ namespace warplint {
 
 struct Toolkit {
   std::optional<std::string> includeDirectory; // null for the built-in headers
+  std::string requested = {};
 };
 
-// `requested` is a toolkit's root, "none", or empty for the first of: `hints`, $CUDA_PATH,
-// $CUDA_HOME, the nvcc on the PATH, /usr/local/cuda, /opt/cuda.
+// $CUDA_PATH, $CUDA_HOME, the toolkit whose `program` is on the PATH, /usr/local/cuda and
+// /opt/cuda.
+std::vector<std::string> usualToolkitRoots(const std::string &program);
+
+// `requested` is a toolkit's root, "none", or empty for the first of `hints` and the usual roots.
 llvm::Expected<Toolkit> findToolkit(const std::string &requested,
                                     std::vector<std::string> hints = {});
 

@@ -71,7 +71,7 @@ Choices firstPossible(const OpenLaunch &open) {
 LaunchSite withDeclaredShape(LaunchSite site, const Kernel &kernel) {
   for (size_t axis = 0; kernel.block && axis < site.block.size(); ++axis) {
     site.block[axis] = constant((*kernel.block)[axis], Int32);
-    if (kernel.cluster && !unknownIn(site.grid[axis]))
+    if (kernel.cluster && kernel.isGridInClusters && !unknownIn(site.grid[axis]))
       site.grid[axis] = site.grid[axis] * static_cast<int64_t>((*kernel.cluster)[axis]);
   }
   return site;

@@ -213,7 +213,7 @@ private:
     }
     for (size_t axis = 0; axis < shape.size(); ++axis)
       result[axis] = values.valueOf(shape[axis]).bits();
-    if (site.location || site.isRecorded)
+    if (site.location || site.isRecorded || (kernel.block && &shape == &site.block))
       return values.account();
     values.leaveUnaccounted();
     values.note(

@@ -31,6 +31,10 @@ SymptomWords wordsOfLaunch(Symptom symptom, const LaunchView &view, const Gpu &g
             caches.duration.bottleneck() == Bottleneck::BlockStarts
                 ? "the GPU cannot start them any faster"
                 : "an SM has too few warps to run while others wait"};
+  if (symptom == Symptom::RegisterCliff)
+    return {fmt::format("registers limit '{}' to {} on an SM", view.kernel.name,
+                        counted(static_cast<double>(caches.occupancy.blocksPerSm), "blocks")),
+            fmt::format("ptxas gives each thread {}", caches.occupancy.registersPerThread)};
   if (symptom == Symptom::FewWarps)
     return {fmt::format("launch of '{}' has few warps ({})", view.kernel.name, size),
             "an SM has too few to run while others wait"};
@@ -90,9 +94,14 @@ SymptomWords wordsOf(const Finding &finding, const LaunchView &view, const Gpu &
                         object.bytes.value_or(0), counted(cost.requests, "requests"))};
   }
   case Symptom::Spills:
-    return {fmt::format("'{}' spills registers to local memory (at least {}, ideal 0)",
-                        view.kernel.name, counted(cost.requests, "requests")),
-            fmt::format("ptxas keeps it to {} registers", view.kernel.registers.value_or(0))};
+    return {fmt::format("'{}' spills registers to local memory ({} {}, ideal 0)", view.kernel.name,
+                        access.location == view.kernel.location ? "at least" : "about",
+                        counted(cost.requests, "requests")),
+            view.kernel.registers
+                ? fmt::format("ptxas keeps it to {} registers", *view.kernel.registers)
+                : fmt::format(
+                      "its loop carries more values than the {} registers that a thread can have",
+                      mostRegistersOf(view.kernel, gpu))};
   case Symptom::DivergentConstant:
     return {fmt::format("constant {} is divergent ({})", name, figures),
             "its index depends on threadIdx"};
@@ -154,6 +163,7 @@ SymptomWords wordsOf(const Finding &finding, const LaunchView &view, const Gpu &
   case Symptom::IdleGpu:
   case Symptom::SmallBlocks:
   case Symptom::FewWarps:
+  case Symptom::RegisterCliff:
   case Symptom::IdleLanes:
   case Symptom::TinyLaunch: break;
   }
@@ -169,6 +179,10 @@ std::string textOf(const Note &note, const CachePrediction &caches) {
                        note.count);
   case NotIfAssumed: return fmt::format("not a warning if {}", fmt::join(note.assumptions, "; "));
   case NotIfDataDiffers: return "not a warning if the data is different";
+  case NotIfRegisters:
+    return fmt::format(
+        "not a warning if the kernel has {} registers; they are estimated, and --nvcc counts them",
+        note.count);
   case NeverReached: return "not a warning, because the program never reaches this launch";
   case ValueWasGiven:
     return "not a warning, because a given value may not suit the source's allocations";
@@ -210,6 +224,7 @@ Diagnostic diagnosticOf(const Finding &finding, const LaunchView &view, const Gp
   const WordingContext context{view, gpu, finding.subject};
   const Access *access = finding.subject.access;
   const auto [problem, usualCause] = wordsOf(finding, view, gpu);
+  const bool isTritons = view.kernel.language == Language::Triton;
   Diagnostic words{.rule = std::string(finding.rule->name),
                    .severity = finding.severity,
                    .location = finding.location,
@@ -219,16 +234,17 @@ Diagnostic diagnosticOf(const Finding &finding, const LaunchView &view, const Gp
                    .assumptions = view.launch.assumptions,
                    .subject = access != nullptr ? subjectName(*access) : "",
                    .problem = problem,
-                   .remedy = textOf(finding.remedy, context),
+                   .remedy = isTritons ? textForTriton(finding.remedy, context)
+                                       : textOf(finding.remedy, context),
                    .instruction = access != nullptr ? access->location : finding.location,
                    .calls = access != nullptr ? access->inlined.calls : std::vector<Call>(),
                    .lines = finding.lines};
   for (const auto [index, other] : llvm::enumerate(finding.alike))
     words.problem += (index == 0 ? ", like the " : " and the ") + fullNameOf(*other);
   words.message = fmt::format("{}: {}; {}", words.problem,
-                              std::holds_alternative<cause::Usual>(finding.cause)
-                                  ? usualCause
-                                  : textOf(finding.cause, context),
+                              std::holds_alternative<cause::Usual>(finding.cause) ? usualCause
+                              : isTritons ? textForTriton(finding.cause, context)
+                                          : textOf(finding.cause, context),
                               words.remedy);
   if (finding.gain)
     addGain(*finding.gain, finding.isGainPredicted, view.prediction.caches.duration, words);

@@ -21,6 +21,10 @@ std::string textOf(const Remedy &remedy, const WordingContext &context);
 // Causes.cpp. Empty for cause::Usual, which goes with its symptom.
 std::string textOf(const Cause &cause, const WordingContext &context);
 
+// TritonAdvice.cpp. Its author has no threads, but strides, block sizes, warps and stages.
+std::string textForTriton(const Remedy &remedy, const WordingContext &context);
+std::string textForTriton(const Cause &cause, const WordingContext &context);
+
 Diagnostic diagnosticOf(const Finding &finding, const LaunchView &view, const Gpu &gpu);
 // RunFindings.cpp. Its gain is set once the whole run is known.
 Diagnostic diagnosticOf(const RunFinding &finding, const Gpu &gpu);

@@ -20,11 +20,8 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::BlockOperation: return "it is a memcpy or memset of a variable or very large size";
   case Why::UnknownInstruction: return "the instruction " + name + " is not modelled";
   case Why::UnknownPtxInstruction: return "the PTX instruction " + name + " is not modelled";
-  case Why::LoopInPtx: return "the PTX instruction " + name + " is in a loop of inline PTX";
+  case Why::UnreadablePtx: return "its inline PTX cannot be read, at " + name;
   case Why::BranchOutOfPtx: return "its inline PTX branches to another asm statement";
-  case Why::AddressInPtx: return "its address is computed in inline PTX";
-  case Why::SizeInPtx: return "how much it reads is computed in inline PTX";
-  case Why::CoordinatesInPtx: return "its coordinates are computed in inline PTX";
   case Why::UnknownLookup: return "this kind of texture lookup is not modelled";
   case Why::UnknownFragment: return "this shape of fragment is not modelled";
   case Why::LibraryPointer: return "what " + name + " does through its pointer is not modelled";
@@ -116,6 +113,12 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::Retries: return "a compare-and-swap loop; other warps can add retries";
   case Why::FragmentsOfLaterGpus: return "the instructions for a fragment are those of later GPUs";
   case Why::AtomicsOfLaterGpus: return "the rules for atomics are those of later GPUs";
+  case Why::PrefetchHint:
+    return fmt::format(
+        "its hint to prefetch {} bytes into L2 is not modelled, so DRAM may deliver more", number);
+  case Why::SpillsCounted: return "a spill of ptxas's, taken to run whenever its line does";
+  case Why::SpillsEstimated:
+    return "its loop carries more values than there are registers; --nvcc counts the spills";
   case Why::HalfOfRow: return "conflicts depend on which half of a 256-byte row the lanes start in";
   }
   return "";

@@ -112,11 +112,18 @@ struct RemedyWords : WordingContext {
   std::string operator()(KeepOnChip local) const {
     switch (local.by) {
     case KeepOnChip::By::GridConstant: return "declare it const __grid_constant__";
-    case KeepOnChip::By::MoreRegisters:
-      return "loosen __launch_bounds__ or -maxrregcount, or hold fewer values at once";
+    case KeepOnChip::By::FewerValues:
+      return "hold fewer values at once, as with a smaller tile for each thread";
     case KeepOnChip::By::ConstantIndices: break;
     }
     return "index it by constants in unrolled loops, or move it to shared memory";
+  }
+  std::string operator()(AllowRegisters bounds) const {
+    return fmt::format("loosen __launch_bounds__ or -maxrregcount, to allow {}", bounds.registers);
+  }
+  std::string operator()(LimitRegisters bounds) const {
+    return fmt::format("ask for {} with __launch_bounds__({}, {}), and see that it does not spill",
+                       bounds.registers, volumeOf(view.launch.block), bounds.blocks);
   }
   std::string operator()(const LeaveConstantMemory &table) const {
     return fmt::format("keep '{}' in global or shared memory", table.array);

@@ -2,6 +2,7 @@
 
 #include "analyzer/output/wording/AccessText.h"
 #include "analyzer/output/wording/Findings.h"
+#include "analyzer/support/source/TextFile.h"
 #include "models/ProfilerMetrics.h"
 #include "models/expr/Print.h"
 #include "models/requests/SampleRequests.h"
@@ -182,7 +183,9 @@ LaunchResult launchOf(const AnalyzedLaunch &analyzed, const Analysis &analysis, 
                       .basis = caches.basis,
                       .blocksPerSm = caches.occupancy.blocksPerSm,
                       .waves = std::stod(fmt::format("{:.4g}", caches.occupancy.waves)),
-                      .l1Bytes = caches.occupancy.l1Bytes};
+                      .l1Bytes = caches.occupancy.l1Bytes,
+                      .registers = RegisterUse{caches.occupancy.registersPerThread,
+                                               view.kernel.spillBytes, !view.kernel.registers}};
   if (launch.isReached() && !launch.run.isApart)
     result.programNanoseconds =
         static_cast<double>(launch.count.value_or(1)) * round(analyzed.nanosecondsInRun);
@@ -248,7 +251,8 @@ std::set<unsigned> linesWithAccesses(const Analysis &analysis) {
   for (const Kernel &kernel : analysis.kernels)
     for (const Access &access : kernel.accesses)
       for (const Location &place : access.allPlaces())
-        if (!lines.contains(place.line) && isSameFile(place.file, analysis.file))
+        if (!lines.contains(place.line) &&
+            (isPtxFile(analysis.file) || isSameFile(place.file, analysis.file)))
           lines.insert(place.line);
   return lines;
 }

@@ -1,61 +1,17 @@
 #include "analyzer/recording/preload/FatBinary.h"
 
-#include "analyzer/recording/preload/PlainBytes.h"
+#include "analyzer/support/cubin/Elf.h"
+
 #include <array>
 #include <set>
-
-#include <elf.h>
-
-#include <map>
 
 namespace warplint::preload {
 namespace {
 
-class Elf {
+// An operand in constant memory has a bank and an offset.
+class Instruction : MachineInstruction {
 public:
-  explicit Elf(std::string_view bytes) : bytes(bytes), header(readAt<Elf64_Ehdr>(bytes, 0)) {}
-
-  Elf64_Shdr sectionAt(size_t index) const {
-    return readAt<Elf64_Shdr>(bytes, header.e_shoff + index * header.e_shentsize);
-  }
-  std::optional<Elf64_Shdr> section(const std::string &name) const {
-    const std::string_view names = contentsOf(sectionAt(header.e_shstrndx));
-    const std::string wanted = name + '\0';
-    for (size_t index = 0; index < header.e_shnum; ++index)
-      if (const Elf64_Shdr entry = sectionAt(index); from(names, entry.sh_name).starts_with(wanted))
-        return entry;
-    return std::nullopt;
-  }
-  std::string_view contentsOf(const Elf64_Shdr &section) const {
-    return section.sh_type == SHT_NOBITS
-               ? ""
-               : from(bytes, section.sh_offset).substr(0, section.sh_size);
-  }
-  std::string_view contentsOf(const std::string &name) const {
-    return contentsOf(section(name).value_or(Elf64_Shdr()));
-  }
-  // With its index.
-  std::optional<std::pair<Elf64_Sym, uint32_t>> symbol(const std::string &name) const {
-    const std::string_view table = contentsOf(".symtab");
-    const std::string_view names = contentsOf(".strtab");
-    const std::string wanted = name + '\0';
-    for (uint32_t index = 0; index < table.size() / sizeof(Elf64_Sym); ++index)
-      if (const auto entry = readAt<Elf64_Sym>(table, index * sizeof(Elf64_Sym));
-          from(names, entry.st_name).starts_with(wanted))
-        return std::pair(entry, index);
-    return std::nullopt;
-  }
-
-private:
-  std::string_view bytes;
-  Elf64_Ehdr header;
-};
-
-// An instruction has 128 bits. The lowest 9 are its operation, and the next 3 say which of its
-// operands is no register. One in constant memory has a bank and an offset.
-class Instruction {
-public:
-  explicit Instruction(std::string_view bytes) : words(readAt<std::array<uint64_t, 2>>(bytes, 0)) {}
+  using MachineInstruction::MachineInstruction;
 
   // Its offset and its bytes; none if it has no constant operand, or one with an index.
   std::pair<uint32_t, uint32_t> constantOperand(unsigned architecture) const {
@@ -63,13 +19,13 @@ public:
       return {};
     const uint32_t opcode = field(0, 12);
     if (opcode == LoadConstant)
-      return {field(38, 16), field(24, 8) == ZeroRegister ? loadedBytes() : 0};
+      return {field(38, 16), field(24, 8) == ZeroRegister ? movedBytes() : 0};
     // From Blackwell on, only loads reach constant memory.
     if (architecture >= 100)
       return {field(37, 17),
-              opcode == LoadUniform && field(24, 8) == ZeroRegister ? loadedBytes() : 0};
+              opcode == LoadUniform && field(24, 8) == ZeroRegister ? movedBytes() : 0};
     if (opcode == LoadUniformBeforeBlackwell)
-      return {field(38, 16), loadedBytes()};
+      return {field(38, 16), movedBytes()};
     const bool isArithmetic = field(0, 9) < FirstOfMemoryAndControl;
     const bool hasConstant = field(9, 3) == SecondIsConstant || field(9, 3) == ThirdIsConstant;
     return {field(38, 16), isArithmetic && hasConstant ? operandBytes() : 0};
@@ -84,15 +40,6 @@ private:
   static constexpr uint32_t ThirdIsConstant = 3;
   static constexpr uint32_t ZeroRegister = 255;
 
-  uint32_t field(unsigned first, unsigned bits) const {
-    return words[first / 64] >> first % 64 & ((uint64_t{1} << bits) - 1);
-  }
-
-  uint32_t loadedBytes() const {
-    constexpr std::array<uint32_t, 8> Sizes = {1, 1, 2, 2, 4, 8, 16, 0};
-    return Sizes[field(73, 3)];
-  }
-
   uint32_t operandBytes() const {
     constexpr uint32_t WideMultiplyAdd = 0x25;
     const uint32_t operation = field(0, 9);
@@ -102,16 +49,15 @@ private:
       return 1U << field(84, 2);
     return isOnDoubles || (operation == WideMultiplyAdd && field(9, 3) == ThirdIsConstant) ? 8 : 4;
   }
-
-  std::array<uint64_t, 2> words;
 };
 
 // Of constant bank 0, at offsets that the instructions themselves hold. Before Volta instructions
 // have other forms, and none is found.
 std::set<uint32_t> bankBytesReadBy(std::string_view instructions, unsigned architecture) {
-  constexpr size_t InstructionBytes = 16;
+
   std::set<uint32_t> read;
-  for (size_t at = 0; architecture >= 70 && at < instructions.size(); at += InstructionBytes) {
+  for (size_t at = 0; architecture >= 70 && at < instructions.size();
+       at += MachineInstruction::Bytes) {
     const auto [offset, bytes] = Instruction(instructions.substr(at)).constantOperand(architecture);
     for (uint32_t byte = 0; byte < bytes; ++byte)
       read.insert(offset + byte);
@@ -122,21 +68,8 @@ std::set<uint32_t> bankBytesReadBy(std::string_view instructions, unsigned archi
 constexpr uint8_t MostThreads = 0x05; // for each axis
 constexpr uint8_t ParameterBank = 0x0a;
 constexpr uint8_t ParameterInfo = 0x17;
-constexpr uint8_t RegisterCount = 0x2f;
-constexpr uint8_t LargeParameterInfo = 0x45; // in a kernel with over 4 KiB of arguments
 
-// An attribute is a format, an id and 16 bits, which in the longest format count further bytes.
-// These are those further bytes, by id.
-std::multimap<uint8_t, std::string_view> attributesIn(std::string_view rest) {
-  constexpr uint8_t Sized = 4;
-  std::multimap<uint8_t, std::string_view> attributes;
-  while (rest.size() >= 4) {
-    const size_t bytes = readAt<uint8_t>(rest, 0) == Sized ? readAt<uint16_t>(rest, 2) : 0;
-    attributes.emplace(readAt<uint8_t>(rest, 1), from(rest, 4).substr(0, bytes));
-    rest = from(rest, 4 + bytes);
-  }
-  return attributes;
-}
+constexpr uint8_t LargeParameterInfo = 0x45; // in a kernel with over 4 KiB of arguments
 
 // The arguments lie in a bank of constant memory. The attribute of each has its position, its
 // offset among them and its size.

@@ -32,8 +32,7 @@ std::optional<KernelCode> codeOfKernel(const void *wrapper, const std::string &s
 std::string initializerOf(const void *wrapper, const std::string &symbol,
                           unsigned computeCapability);
 
-// Cubin.cpp. A cubin is an ELF file. NVIDIA documents neither its attributes nor its instructions;
-// the layouts are those that cuobjdump and nvdisasm show.
+// Cubin.cpp.
 std::optional<KernelCode> kernelInCubin(std::string_view cubin, const std::string &symbol,
                                         unsigned architecture);
 std::string initializerInCubin(std::string_view cubin, const std::string &symbol);

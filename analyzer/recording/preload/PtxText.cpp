@@ -1,6 +1,6 @@
 #include "analyzer/recording/preload/FatBinary.h"
 
-#include "analyzer/recording/preload/PlainBytes.h"
+#include "analyzer/support/cubin/PlainBytes.h"
 
 #include <charconv>
 #include <map>

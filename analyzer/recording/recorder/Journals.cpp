@@ -3,6 +3,7 @@
 #include "analyzer/recording/ArgumentText.h"
 #include "analyzer/recording/DataFolder.h"
 #include "analyzer/recording/journal/JournalReader.h"
+#include "analyzer/support/source/KernelName.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -16,14 +17,6 @@ namespace {
 std::string contentsOf(const std::string &path) {
   const auto file = llvm::MemoryBuffer::getFile(path, false, /*RequiresNullTerminator=*/false);
   return file ? (*file)->getBuffer().str() : "";
-}
-
-// Under -rdc, nvcc puts `__nv_static_N_`, N characters that tell the file, and `_` before the
-// symbol of what is static.
-std::string nameOf(llvm::StringRef symbol) {
-  if (size_t length = 0; symbol.consume_front("__nv_static_") && !symbol.consumeInteger(10, length))
-    symbol = symbol.substr(length + 2);
-  return llvm::demangle(symbol);
 }
 
 class Converter {
@@ -81,13 +74,14 @@ private:
       file->second =
           addData(recording, contentsOf(fmt::format("{}/{}.data", folder, held.data.hash)));
     RecordedContents &contents = recorded.contents.emplace_back(
-        held.variable.empty() ? names[held.data.allocation] : "::" + nameOf(held.variable),
+        held.variable.empty() ? names[held.data.allocation]
+                              : "::" + llvm::demangle(withoutStaticPrefix(held.variable)),
         file->second);
     if (held.data.stretchBytes > 0)
       contents.sample = {journal::SampleBytes, held.data.stretchBytes};
     for (const auto &[visitor, symbol] : held.visitors)
       contents.skipped.push_back(
-          {nameOf(symbol),
+          {llvm::demangle(withoutStaticPrefix(symbol)),
            visitor.isPassed ? std::optional(visitor.slot.argument + 1) : std::nullopt,
            visitor.slot.offset});
     std::ranges::sort(contents.skipped, {}, [](const RecordedVisitor &visitor) {
@@ -97,7 +91,7 @@ private:
 
   RecordedLaunch converted(const journal::WholeLaunch &whole) {
     const journal::LaunchEntry &launch = whole.launch;
-    RecordedLaunch recorded{.kernel = nameOf(whole.symbol),
+    RecordedLaunch recorded{.kernel = llvm::demangle(withoutStaticPrefix(whole.symbol)),
                             .grid = shortShape(launch.grid, 1),
                             .block = shortShape(launch.block, 1),
                             .cluster = shortShape(launch.cluster, 0),

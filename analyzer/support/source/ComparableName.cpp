@@ -29,6 +29,26 @@ std::string numberLambdas(std::string name) {
 
 } // namespace
 
+llvm::StringRef withoutStaticPrefix(llvm::StringRef symbol) {
+  size_t length = 0;
+  return symbol.consume_front("__nv_static_") && !symbol.consumeInteger(10, length)
+             ? symbol.substr(length + 2)
+             : symbol;
+}
+
+std::string shortNameOf(llvm::StringRef symbol) {
+  llvm::ItaniumPartialDemangler demangler;
+  const std::string mangled = symbol.str();
+  if (!demangler.partialDemangle(mangled.c_str()) && demangler.isFunction()) {
+    const std::unique_ptr<char, decltype(&std::free)> name(
+        demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+    return name.get();
+  }
+  const std::string full = llvm::demangle(mangled);
+  const size_t qualifier = full.find_last_of(":.");
+  return qualifier == std::string::npos ? full : full.substr(qualifier + 1);
+}
+
 std::string comparableName(llvm::StringRef kernel) {
   static const std::array<std::pair<llvm::Regex, const char *>, 9> spellings = {
       {{llvm::Regex(R"(^void |(<?unnamed>|\(anonymous namespace\))::| \[[0-9]+\]$)"), ""},

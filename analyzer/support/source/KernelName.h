@@ -24,6 +24,13 @@ bool namesKernel(llvm::StringRef wanted, llvm::StringRef kernel);
 // by the function in which its lambda is written.
 bool selectsKernel(llvm::StringRef wanted, llvm::StringRef kernel, llvm::StringRef spelling);
 
+// Under -rdc, nvcc puts `__nv_static_N_`, N characters that tell the file, and `_` before the
+// symbol of what is static.
+llvm::StringRef withoutStaticPrefix(llvm::StringRef symbol);
+
+// `tile` for the mangled name of a `__shared__ float tile[32]` within a kernel.
+std::string shortNameOf(llvm::StringRef symbol);
+
 // ComparableName.cpp. A kernel's name as compilers, profilers and recordings can agree on it.
 //
 // Without return type, parameters, casts and blanks, so that every tool's spelling is the same.

@@ -32,6 +32,7 @@ llvm::ErrorOr<std::string> readTextFile(const std::string &path) {
 }
 
 bool isCudaSource(llvm::StringRef path) { return path.ends_with_insensitive(".cu"); }
+bool isPtxFile(llvm::StringRef path) { return path.ends_with_insensitive(".ptx"); }
 
 std::string printable(llvm::StringRef text) {
   std::string shown;

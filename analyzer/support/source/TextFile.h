@@ -13,6 +13,7 @@ std::string decodedText(llvm::StringRef bytes);
 llvm::ErrorOr<std::string> readTextFile(const std::string &path);
 
 bool isCudaSource(llvm::StringRef path);
+bool isPtxFile(llvm::StringRef path);
 
 // With a `?` for each control character but tabs and line ends, which a terminal would obey and XML
 // would refuse.

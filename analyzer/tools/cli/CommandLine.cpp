@@ -146,6 +146,7 @@ Error readRequest(const InputArgList &options, Request &request) {
     request.warningsAsErrors.insert(request.warningsAsErrors.begin(), "*");
   request.settings.scope.kernels = options.getAllArgValues(OPT_kernel);
   request.settings.scope.keepsL2Warm = options.hasArg(OPT_warm_l2);
+  request.settings.scope.usesNvcc = options.hasArg(OPT_nvcc);
   request.settings.execution.findsFixes =
       options.hasArg(OPT_offer_fixes, OPT_fix, OPT_unsafe_fixes, OPT_diff);
   request.settings.execution.comparesPaths = options.hasArg(OPT_paths);
@@ -240,7 +241,7 @@ llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> words) 
         words.begin() + ours.size() + (StringRef(words[ours.size()]) == "--" ? 1 : 0), words.end());
   if (const Arg *option =
           options.getLastArg(OPT_database, OPT_gpu, OPT_grid, OPT_block, OPT_assume, OPT_args,
-                             OPT_workload, OPT_warm_l2, OPT_shard, OPT_paths, OPT_fix,
+                             OPT_workload, OPT_warm_l2, OPT_nvcc, OPT_shard, OPT_paths, OPT_fix,
                              OPT_unsafe_fixes, OPT_diff, OPT_offer_fixes, OPT_dump_step))
     line.analysisOption = option->getSpelling().rtrim('=');
   if (Error error = readCommand(options, line))

@@ -51,7 +51,7 @@ std::string asMarkdown(const std::vector<Change> &changes) {
 }
 
 bool isSource(const std::string &operand) {
-  return isCudaSource(operand) || llvm::sys::fs::is_directory(operand);
+  return isCudaSource(operand) || isPtxFile(operand) || llvm::sys::fs::is_directory(operand);
 }
 
 llvm::Expected<Result> reportOf(const std::string &operand, Invocation call) {

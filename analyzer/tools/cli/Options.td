@@ -19,6 +19,7 @@ defm assume : Valued<"assume", "NAME=VALUE", "The value of a kernel parameter or
 defm args : Valued<"args", "WORDS", "The program's command line, as in --args='-n 4096'">;
 defm workload : Valued<"workload", "FILE", "Take launches and data from a workload, such as `record` writes">;
 defm cuda_path : Valued<"cuda-path", "DIR", "The CUDA toolkit, or 'none' for the built-in headers">;
+def nvcc : Flag<["--"], "nvcc">, HelpText<"Take device code, registers and spills from the toolkit's nvcc and ptxas">;
 defm config : Valued<"config", "FILE", "Use this in place of the nearest .warplint.yaml">;
 def warm_l2 : Flag<["--"], "warm-l2">, HelpText<"Keep in L2 what earlier launches left there; the profiler starts cold">;
 def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"N">, HelpText<"Use N cores (default: all)">;

@@ -41,6 +41,20 @@ CompilerFlags whatIsCompiled(llvm::ArrayRef<std::string> arguments, bool isAllCu
   return flags;
 }
 
+// Of several sources, only a program that is linked from them has the code of all.
+std::string outputOf(const CompilerFlags &flags, llvm::ArrayRef<std::string> arguments) {
+  if (!flags.output.empty())
+    return flags.output;
+  const bool links = llvm::none_of(arguments, [](llvm::StringRef word) {
+    return llvm::is_contained({"-c", "--compile", "-dc", "--device-c", "-ptx", "--ptx", "-cubin",
+                               "--cubin", "-fatbin", "--fatbin", "-S"},
+                              word);
+  });
+  return links                      ? "a.out"
+         : flags.inputs.size() == 1 ? llvm::sys::path::stem(flags.inputs[0]).str() + ".o"
+                                    : "";
+}
+
 // Returns whether the user has asked that what was found, or what went wrong, fail the build.
 bool printFindingsOf(llvm::Expected<Batch> batch, const Invocation &call) {
   const CommandLine &line = call.line;
@@ -86,8 +100,11 @@ llvm::Expected<int> runWrap(Invocation &call) {
   request.files = flags.inputs;
   request.compiler = compiler[0];
   request.compilerFlags = arguments;
+  Built &built = request.settings.scope.built;
+  built.object = outputOf(flags, arguments);
   if (waitsForPtxas)
-    request.settings.scope.resources = readResources(compilation->relayErrors(call.errors));
+    built.ptxasReport = compilation->relayErrors(call.errors);
+  built.compiler = compilation->watch();
   llvm::Expected<Batch> batch = analyzeAll(call, Detail::Findings);
   if (const int status = compilation->wait(); status != 0) {
     llvm::consumeError(batch.takeError());

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string_view>
 
-namespace warplint::preload {
+namespace warplint {
 
 inline std::string_view from(std::string_view bytes, size_t offset) {
   return bytes.substr(std::min(offset, bytes.size()));
@@ -17,4 +17,4 @@ template <class Plain> Plain readAt(std::string_view bytes, size_t offset) {
   return value;
 }
 
-} // namespace warplint::preload
+} // namespace warplint

@@ -1,4 +1,4 @@
-// What each PTX instruction does to memory. Inline PTX and LLVM's NVVM intrinsics, which are named
+// What each PTX instruction does to memory. PTX and LLVM's NVVM intrinsics, which are named
 // after the instructions, are both looked up here. What is not listed is never taken to be
 // harmless.
 #pragma once
@@ -10,7 +10,7 @@ namespace warplint {
 enum class Effect : uint8_t {
   None,    // on registers, or on nothing that the profiler counts as an access
   Barrier, // the same, but warps wait there, so accesses on its two sides stay apart
-  Branch,
+
   Load,
   Store,
   Atomic,

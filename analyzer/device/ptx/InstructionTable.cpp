@@ -1,4 +1,4 @@
-#include "analyzer/device/InstructionTable.h"
+#include "analyzer/device/ptx/InstructionTable.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -16,16 +16,16 @@ constexpr std::array Table = std::to_array<std::pair<Effect, const char *>>({
      "selp set setp shf shfl shl shr sin slct sqrt sub subc szext tanh testp vote xor "
      "vabsdiff vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 "
      "vmin4 vset vset2 vset4 vshl vshr vsub vsub2 vsub4 "
-     "brkpt exit trap nanosleep pmevent setmaxnreg griddepcontrol txq suq read.ptx ld.param "
+     "brkpt exit trap nanosleep pmevent setmaxnreg griddepcontrol txq suq read.ptx ret ld.param "
      "st.param cp.async.commit_group cp.async.commit.group cp.async.bulk.commit_group "
-     "cp.async.bulk.commit.group fence prefetch.tensormap wgmma.fence wgmma.commit_group "
+     "cp.async.bulk.commit.group fence prefetch prefetchu wgmma.fence wgmma.commit_group "
      // These touch tensor memory alone.
      "tcgen05.alloc tcgen05.commit tcgen05.dealloc tcgen05.fence tcgen05.ld "
      "tcgen05.relinquish_alloc_permit tcgen05.shift tcgen05.st"},
     {Effect::Barrier,
      "bar barrier barrier0 membar mbarrier cp.async.mbarrier cp.async.wait_group cp.async.wait_all "
      "cp.async.wait cp.async.bulk.wait_group cp.async.bulk.wait wgmma.wait_group tcgen05.wait"},
-    {Effect::Branch, "bra"},
+
     {Effect::Load, "ld ldu"},
     {Effect::Store, "st"},
     {Effect::Atomic, "atom atomic"},

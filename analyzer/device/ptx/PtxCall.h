@@ -1,0 +1,56 @@
+// What the lifter leaves of PTX in the IR.
+//
+// An instruction that LLVM has no form for is a call. Its callee is named for the opcode, and for
+// the types of the results and of each operand's values, in the letters of asm's constraints:
+//
+//   tex.2d.v4.f32.f32 {a, b, c, d}, [t, {x, y}]     call @"ptx tex.2d.v4.f32.f32 ffff ,lff"(t, x,
+//   y)
+//
+// A load, a store or an atomic is LLVM's own, with its opcode as metadata. It is volatile there, as
+// ptxas gets just these accesses, and no pass of ours may merge or move them.
+#pragma once
+
+#include "analyzer/device/ptx/Opcode.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace warplint {
+
+class PtxCall {
+public:
+  using Operand = llvm::SmallVector<llvm::Value *, 4>; // an address has its offset added
+
+  // Null if it is none.
+  static std::optional<PtxCall> of(const llvm::Value &value);
+  // Several results come as a structure.
+  static llvm::CallInst *create(llvm::IRBuilder<> &builder, llvm::StringRef opcode,
+                                llvm::ArrayRef<llvm::Type *> results,
+                                llvm::ArrayRef<Operand> operands, bool isPure);
+
+  // The values of an operand, by its position in the instruction. A result has none, and nor has
+  // one past the last.
+  llvm::ArrayRef<llvm::Use> operand(size_t position) const;
+  size_t operandCount() const { return types.count(',') + 1; }
+
+  const llvm::CallBase &call;
+  PtxOpcode opcode;
+
+private:
+  PtxCall(const llvm::CallBase &call, llvm::StringRef opcode, llvm::StringRef types)
+      : call(call), opcode(opcode), types(types) {}
+
+  llvm::StringRef types;
+};
+
+// Before the opcode of an instruction in an asm statement that cannot be read.
+inline constexpr llvm::StringLiteral UnreadablePrefix = "unreadable.";
+
+void markAsPtxAccess(llvm::Instruction &access, llvm::StringRef opcode);
+// Null unless it was lifted from PTX.
+std::optional<PtxOpcode> opcodeOfAccess(const llvm::Instruction &access);
+
+// The branch around an instruction that has a predicate. The GPU issues that in line with the rest.
+void markAsPredicate(llvm::Instruction &branch);
+bool isPredicate(const llvm::Instruction &branch);
+
+} // namespace warplint

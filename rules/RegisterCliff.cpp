@@ -1,0 +1,31 @@
+// register-cliff: a few registers more than would fit keep another block off each SM.
+#include "rules/Rule.h"
+
+namespace warplint {
+namespace {
+
+// So many can mostly be had by ordering instructions in another way. More would be spilled.
+constexpr unsigned MostSpared = 8;
+
+std::vector<Finding> check(const RuleInput &input) {
+  const Occupancy &occupancy = input.prediction.caches.occupancy;
+  // An estimate cannot tell the sides of a cliff apart, and a kernel that spills has none to spare.
+  if (!input.kernel.registers || input.kernel.spillBytes > 0 ||
+      occupancy.limit != OccupancyLimit::Registers || input.launch.blockOrigin == Origin::Assumed)
+    return {};
+  const uint64_t blocks = occupancy.blocksPerSm + 1;
+  const unsigned fitting = registersFor(blocks * input.launch.warpsPerBlock(), input.gpu);
+  if (fitting + MostSpared < occupancy.registersPerThread)
+    return {};
+  constexpr double WorthARemark = 0.02;
+  Finding finding{.symptom = Symptom::RegisterCliff, .remedy = remedy::LimitRegisters()};
+  return finding.adviseIfBetter(remedy::LimitRegisters{fitting, blocks}, WorthARemark, input)
+             ? std::vector{finding}
+             : std::vector<Finding>();
+}
+
+} // namespace
+
+const Rule RegisterCliff = {"register-cliff", "a few registers cost a block on each SM", check};
+
+} // namespace warplint
