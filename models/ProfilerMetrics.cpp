@@ -77,8 +77,10 @@ public:
     std::ranges::copy(nsightCacheMetrics(total, caches.basis), std::back_inserter(metrics));
     put("gpu__time_duration.sum", caches.duration.nanoseconds);
     const Occupancy &occupancy = caches.occupancy;
+    // The profiler shows 16 for kernels to which ptxas has given 12 or 14.
     metrics.push_back({"launch__registers_per_thread",
-                       static_cast<double>(occupancy.registersPerThread),
+                       static_cast<double>(std::max(occupancy.registersPerThread,
+                                                    gpu.calibration.occupancy.fewestRegisters)),
                        kernel.registers ? Basis::Exact : Basis::Estimated});
     put("launch__shared_mem_config_size", static_cast<double>(occupancy.carveOutBytes));
     put("launch__waves_per_multiprocessor", occupancy.waves);

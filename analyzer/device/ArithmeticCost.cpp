@@ -94,22 +94,6 @@ private:
 
 } // namespace
 
-Stretch stretchFrom(const llvm::BasicBlock &first) {
-  Stretch stretch = {&first};
-  while (isPredicate(*stretch.back()->getTerminator()) &&
-         stretch.back()->getTerminator()->getNumSuccessors() == 2) {
-    const llvm::BasicBlock *arm = stretch.back()->getTerminator()->getSuccessor(0);
-    const llvm::BasicBlock *rest = stretch.back()->getTerminator()->getSuccessor(1);
-    if (rest->getSingleSuccessor() == arm)
-      std::swap(arm, rest);
-    if (arm->getSingleSuccessor() != rest || !arm->hasNPredecessors(1) ||
-        !rest->hasNPredecessors(2))
-      break;
-    stretch.append({arm, rest});
-  }
-  return stretch;
-}
-
 unsigned carriedWords(const llvm::Loop &loop) {
   unsigned words = 0;
   for (const llvm::PHINode &variable : loop.getHeader()->phis())

@@ -7,6 +7,7 @@
 #include "analyzer/device/OperationCosts.h"
 #include "analyzer/device/Optimizer.h"
 #include "analyzer/device/SourcePlaces.h"
+#include "analyzer/device/ptx/PtxCall.h"
 #include "analyzer/support/Dump.h"
 #include "models/base/Assert.h"
 #include "models/base/Fields.h"

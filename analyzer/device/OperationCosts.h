@@ -35,9 +35,8 @@ OperationCost costOf(const llvm::Instruction &instruction);
 
 // ArithmeticCost.cpp. Rough costs of IR on the GPU, for the occupancy and time models.
 //
-// A block, and those that follow it with only predicates between. The GPU issues them in one line.
+// See stretchFrom.
 using Stretch = llvm::SmallVector<const llvm::BasicBlock *, 1>;
-Stretch stretchFrom(const llvm::BasicBlock &first);
 // `copies` of a loop's only stretch overlap, where nvcc unrolls it.
 void addCostOf(const Stretch &stretch, unsigned copies, const LatencyCalibration &latencies,
                Arithmetic &part);

@@ -175,13 +175,17 @@ void Optimizer::tidyLifted(Function &kernel) {
 void Optimizer::simplifyLifted(Function &kernel) {
   turnExitsIntoReturns(kernel);
   run(kernel, MakeValues);
+  run(kernel, "instsimplify");
   restoreDivisions(kernel);
   skipHugeAngles(kernel);
   foldBranches(kernel);
   run(kernel, "early-cse,instcombine<no-verify-fixpoint>,adce");
   foldBranches(kernel);
+  for (int round = 0; round < MaxRounds && mergeRepeatedLoads(kernel); ++round)
+    run(kernel, "early-cse");
   for (int round = 0; round < MaxRounds && dropUnusedLoads(kernel); ++round)
     run(kernel, "adce");
+  sinkLoadBehindExit(kernel);
   run(kernel, "loop(loop-deletion),fix-irreducible,loop-simplify,lcssa");
 }
 

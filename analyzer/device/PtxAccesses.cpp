@@ -17,7 +17,8 @@ CacheHint hintOf(const PtxOpcode &opcode) {
   // The threads of a block share L1, so an ordering among them alone can be served there.
   if (opcode.hasAny({"cg", "cv", "volatile", "relaxed", "acquire"}) && !opcode.has("cta"))
     return CacheHint::L2Only;
-  if (opcode.hasAny({"cs", "lu"}) || opcode.text.contains("L1::no_allocate"))
+  if (opcode.hasAny({"cs", "lu"}) || opcode.text.contains("L1::no_allocate") ||
+      opcode.text.contains("L1::evict_first"))
     return CacheHint::Streaming;
   return opcode.has("nc")                       ? CacheHint::ReadOnly
          : opcode.has("ca") && opcode.has("ld") ? CacheHint::ThroughL1

@@ -13,5 +13,11 @@ void turnExitsIntoReturns(llvm::Function &kernel);
 void foldBranches(llvm::Function &kernel);
 // Returns whether there were any.
 bool dropUnusedLoads(llvm::Function &kernel);
+// A load is dropped if one without a predicate has read the same, with no store to that space and
+// no barrier between. Returns whether there were any.
+bool mergeRepeatedLoads(llvm::Function &kernel);
+// If a kernel's last instruction has a predicate, the other lanes exit before it. A single load
+// that only it needs then moves behind that exit.
+void sinkLoadBehindExit(llvm::Function &kernel);
 
 } // namespace warplint

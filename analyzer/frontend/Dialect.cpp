@@ -81,14 +81,29 @@ void joinChevrons(std::string &text) {
   }
 }
 
-// In asm, nvcc needs no second % before a register's name, and no comma between operands.
-void rewriteAssembly(std::string &text) {
-  static const std::array<std::pair<llvm::Regex, const char *>, 2> rewrites = {
-      {{llvm::Regex(R"(("(mov|cvt)\.[a-z0-9.]+[ \t]+%[0-9]+,) (%[a-z]))"), R"(\1%\3)"},
-       {llvm::Regex(R"(("[=+]?[hrlfdn]" ?\([^()]*\)) ("[=+]?[hrlfdn]" ?\())"), R"(\1,\2)"}}};
-  for (const auto &[pattern, replacement] : rewrites)
-    while (pattern.match(text))
-      text = pattern.sub(replacement, text);
+// In an asm statement with operands, nvcc needs no second % before a register's name.
+void escapeRegisters(std::string &text) {
+  static const llvm::Regex statement(R"(asm_* *(_*volatile_*)?[[:space:]\]*\(()"
+                                     R"("([^"\]|\\.)*"|//[^)"
+                                     "\n"
+                                     R"(]*|[^":;])*:)");
+  llvm::SmallVector<StringRef> found;
+  for (size_t from = 0; statement.match(StringRef(text).substr(from), &found);) {
+    const size_t start = found[0].data() - text.data();
+    from = start + found[0].size();
+    for (size_t place = start; (place = text.find('%', place)) < from; place += 2)
+      if (llvm::isAlpha(text[place + 1]) || text[place + 1] == '_') {
+        text.insert(place, "%");
+        ++from;
+      }
+  }
+}
+
+// Nor does it need a comma between operands.
+void separateOperands(std::string &text) {
+  static const llvm::Regex pair(R"(("[=+]?[hrlfdn]" ?\([^()]*\)) ("[=+]?[hrlfdn]" ?\())");
+  while (pair.match(text))
+    text = pair.sub(R"(\1,\2)", text);
 }
 
 // To nvcc `pair = {}` assigns a new value of the same type. Clang finds half2's operators
@@ -177,7 +192,8 @@ bool rewriteForClang(const ErrorLog &log, const clang::SourceManager &sources,
     std::string text = before;
     if (!isInitializer && !sources.isInSystemHeader(error.place)) {
       joinChevrons(text);
-      rewriteAssembly(text);
+      escapeRegisters(text);
+      separateOperands(text);
     }
     constexpr StringRef Shared = "__shared__";
     if (const size_t word = text.rfind(Shared, offset);

@@ -1,5 +1,6 @@
 #include "models/requests/BoundKernel.h"
 
+#include "models/expr/Interval.h"
 #include "models/expr/LinearForm.h"
 #include "models/expr/TripCount.h"
 #include "models/requests/DataGuards.h"
@@ -153,6 +154,8 @@ private:
         return offsets->second.valueAt(rewrite(node[0]), node.type());
       return std::nullopt;
     case Op::DataRecurrence: return data.valueOfRecurrence(node, rewrite);
+    case Op::AShr:
+    case Op::UDiv: return withoutSign(node, rewrite);
     case Op::FloatToInt: return wholePartOfData(node, rewrite);
     case Op::LastIteration: {
       const Expr continues = rewrite(node[0]);
@@ -163,6 +166,25 @@ private:
     }
     default: return std::nullopt;
     }
+  }
+
+  // Compilers divide a signed index by adding its top bits before they shift. Those are 0 for an
+  // index that this grid keeps small.
+  std::optional<Expr> withoutSign(const Expr &node, Rewriter &rewrite) const {
+    if (!node[1].isConstant() || node.loops() != 0 || node.dependsOn(source::Unknowable))
+      return std::nullopt;
+    const auto amount = static_cast<double>(node[1].bits());
+    const double divisor = node.op() == Op::AShr ? std::exp2(amount) : amount;
+    if (divisor < std::exp2(node.type().bits / 2))
+      return std::nullopt;
+    const auto upTo = [](uint64_t count) { return Interval{0, static_cast<double>(count - 1)}; };
+    ExprMap<Interval> variables = {{laneNumber(), upTo(WarpSize)},
+                                   {leaf(Op::Warp, Int32, 0), upTo(launch.warpsPerBlock())}};
+    for (unsigned axis = 0; axis < 3; ++axis)
+      variables[blockIdx(axis)] = upTo(launch.grid[axis]);
+    const Interval index = IntervalAnalysis(std::move(variables)).of(rewrite(node[0]));
+    return index.low >= 0 && index.high < divisor ? std::optional(constant(0, node.type()))
+                                                  : std::nullopt;
   }
 
   // An unknown float is taken to lie between 0 and 1, which suits `int(value * bins)`. Where that

@@ -3,8 +3,8 @@
 // An instruction that LLVM has no form for is a call. Its callee is named for the opcode, and for
 // the types of the results and of each operand's values, in the letters of asm's constraints:
 //
-//   tex.2d.v4.f32.f32 {a, b, c, d}, [t, {x, y}]     call @"ptx tex.2d.v4.f32.f32 ffff ,lff"(t, x,
-//   y)
+//   tex.2d.v4.f32.f32 {a, b, c, d}, [t, {x, y}]
+//   call @"ptx tex.2d.v4.f32.f32 ffff ,lff"(t, x, y)
 //
 // A load, a store or an atomic is LLVM's own, with its opcode as metadata. It is volatile there, as
 // ptxas gets just these accesses, and no pass of ours may merge or move them.
@@ -52,5 +52,23 @@ std::optional<PtxOpcode> opcodeOfAccess(const llvm::Instruction &access);
 // The branch around an instruction that has a predicate. The GPU issues that in line with the rest.
 void markAsPredicate(llvm::Instruction &branch);
 bool isPredicate(const llvm::Instruction &branch);
+
+// A block, and those that follow it with only predicates between, which the GPU issues in one line.
+// Those at odd positions hold the instructions that have the predicates.
+template <typename Block> llvm::SmallVector<Block *, 1> stretchFrom(Block &first) {
+  llvm::SmallVector<Block *, 1> stretch = {&first};
+  while (isPredicate(*stretch.back()->getTerminator()) &&
+         stretch.back()->getTerminator()->getNumSuccessors() == 2) {
+    Block *arm = stretch.back()->getTerminator()->getSuccessor(0);
+    Block *rest = stretch.back()->getTerminator()->getSuccessor(1);
+    if (rest->getSingleSuccessor() == arm)
+      std::swap(arm, rest);
+    if (arm->getSingleSuccessor() != rest || !arm->hasNPredecessors(1) ||
+        !rest->hasNPredecessors(2))
+      break;
+    stretch.append({arm, rest});
+  }
+  return stretch;
+}
 
 } // namespace warplint

@@ -95,13 +95,12 @@ llvm::Expected<std::string> ptxOf(const std::string &source, const ToolkitProgra
   const NvccCommand command = nvccCommand(source, scope.flags, scope.gpu);
   const std::optional<DiskCache> cache = DiskCache::open();
   const std::string key =
-      "ptx " + buildStamp() + nvcc.stamp + searchPathsFromEnvironment() + save(command);
-  if (auto known = cached<std::pair<InputLog, std::string>>(cache, key);
-      known && InputChecker(scope.edited).areCurrent(known->first))
-    return std::move(known->second);
+      "ptx " + nvcc.stamp + searchPathsFromEnvironment() + save(command) + save(inventory.inputs);
+  if (std::optional<std::string> known = cached<std::string>(cache, key))
+    return *std::move(known);
   llvm::Expected<std::string> ptx = compileToPtx(nvcc, command);
   if (ptx && cache)
-    cache->store(key, save(std::pair(inventory.inputs, *ptx)));
+    cache->store(key, save(*ptx));
   return ptx;
 }
 
