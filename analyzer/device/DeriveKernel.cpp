@@ -6,6 +6,7 @@
 #include "analyzer/device/NvccHabits.h"
 #include "analyzer/device/OperationCosts.h"
 #include "analyzer/device/Optimizer.h"
+#include "analyzer/device/PtxasHabits.h"
 #include "analyzer/device/SourcePlaces.h"
 #include "analyzer/device/ptx/PtxCall.h"
 #include "analyzer/support/Dump.h"
@@ -162,6 +163,8 @@ private:
         access.addsToOld = addsToOldValue(*store);
       if (control.leavesLoop(instruction.getParent()))
         access.doubt = {Why::LeavesLoop};
+      else if (mayBeSunk(instruction))
+        access.doubt = {Why::Sunk};
       else if (!access.doubt && !isOfPtx && !found.facts.isOfPtx)
         access.doubt = {doubtAbout(instruction)};
       access.guard = both(control.reaches(instruction.getParent()), access.guard);

@@ -256,16 +256,17 @@ Why doubtAbout(const llvm::Instruction &instruction) {
 void addDoubtsAboutNvcc(Kernel &kernel) {
   doubtUnforwardedLoads(kernel, kernel.body);
   for (const Loop &loop : kernel.loops) {
-    if (std::vector<Access *> inside; collectAccesses(kernel, loop.body, inside)) {
-      doubtInvariantLoads(loop, inside);
-      if (loop.isUnrolledByFour)
-        doubtCarriedLoads(loop, inside);
-    }
+    if (std::vector<Access *> inside;
+        loop.isUnrolledByFour && collectAccesses(kernel, loop.body, inside))
+      doubtCarriedLoads(loop, inside);
     doubtUnforwardedLoads(kernel, loop.body);
   }
 }
 
 void addDoubtsAboutPtxas(Kernel &kernel) {
+  for (const Loop &loop : kernel.loops)
+    if (std::vector<Access *> inside; collectAccesses(kernel, loop.body, inside))
+      doubtInvariantLoads(loop, inside);
   for (Access &access : kernel.accesses) {
     if (access.isAtomic() && access.bytes == 2)
       doubt(access, Why::NarrowAtomic);

@@ -178,8 +178,8 @@ void skipHugeAngles(Function &kernel) {
     return;
   for (llvm::Instruction &instruction : llvm::instructions(kernel))
     if (llvm::CmpPredicate comparison;
-        match(&instruction, m_FCmp(comparison, m_FAbs(m_Value()),
-                                   m_CombineOr(m_SpecificFP(105615), m_SpecificFP(0x1p31)))))
+        match(&instruction, m_FCmp(comparison, m_Value(), m_SpecificFP(105615))) ||
+        match(&instruction, m_FCmp(comparison, m_FAbs(m_Value()), m_SpecificFP(0x1p31))))
       instruction.replaceAllUsesWith(llvm::ConstantInt::getBool(
           kernel.getContext(),
           llvm::is_contained({llvm::CmpInst::FCMP_OLT, llvm::CmpInst::FCMP_OLE},

@@ -15,6 +15,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr const char *SinkableMark = "warplint.sinkable";
+
 // Null unless it is a load of PTX that ptxas may move or drop.
 std::optional<PtxOpcode> opcodeOfPlainLoad(const Instruction &instruction) {
   const std::optional<PtxOpcode> opcode =
@@ -92,10 +94,14 @@ void sinkIntoLastArm(ArrayRef<BasicBlock *> stretch) {
                  (isLoad ? none_of(writers, changesIt)
                          : isSafeToSpeculativelyExecute(&instruction))) {
         needed.insert(&instruction);
-        loads += isLoad ? 1 : 0;
+        if (isLoad) {
+          instruction.setMetadata(SinkableMark, MDNode::get(arm.getContext(), {}));
+          ++loads;
+        }
       }
     }
-  if (loads == 1)
+  // ptxas moves neither several loads, nor one that fills a second register with its sign.
+  if (loads == 1 && none_of(needed, IsaPred<SExtInst>))
     for (Instruction *instruction : needed)
       instruction->moveBefore(arm.getFirstInsertionPt());
 }
@@ -135,6 +141,8 @@ bool dropUnusedLoads(Function &kernel) {
 bool mergeRepeatedLoads(Function &kernel) {
   return count_if(stretchesOf(kernel), mergeRepeatedLoadsIn) > 0;
 }
+
+bool mayBeSunk(const Instruction &load) { return load.hasMetadata(SinkableMark); }
 
 void sinkLoadBehindExit(Function &kernel) {
   for (const SmallVector<BasicBlock *, 1> &stretch : stretchesOf(kernel))

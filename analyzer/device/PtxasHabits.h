@@ -19,5 +19,7 @@ bool mergeRepeatedLoads(llvm::Function &kernel);
 // If a kernel's last instruction has a predicate, the other lanes exit before it. A single load
 // that only it needs then moves behind that exit.
 void sinkLoadBehindExit(llvm::Function &kernel);
+// Whether it was one that could move, as ptxas also weighs the registers that this takes.
+bool mayBeSunk(const llvm::Instruction &load);
 
 } // namespace warplint

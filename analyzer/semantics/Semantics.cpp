@@ -98,6 +98,7 @@ const KnownFunction *findFunction(llvm::StringRef name) {
     ofFloats("atan2", {2, Op::Atan2});
     ofFloats("atan", {.formula = Arctangent});
     ofFloats("fabs", {.formula = Magnitude});
+    ofFloats("copysign", {.operands = 2, .formula = WithSign});
     ofFloats("exp2", {.formula = PowerOfTwo});
     ofFloats("ldexp scalbn", {.operands = 2, .formula = TimesPowerOfTwo});
     ofFloats("fma fmuladd", {.operands = 3, .formula = MultiplyAdd});

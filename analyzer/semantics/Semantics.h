@@ -30,6 +30,7 @@ struct KnownFunction {
     Operation, // `op` of the operands
     First,
     Magnitude,
+    WithSign,
     Arctangent,
     PowerOfTwo,
     TimesPowerOfTwo,
@@ -84,6 +85,16 @@ public:
     case First: return first;
     case Magnitude:
       return algebra.binary(own.isFloat ? Op::FMax : Op::SMax, first, negative(first));
+    case WithSign: {
+      // The reciprocal has the sign of a zero.
+      const Value sign = algebra.binary(Op::FMin, operands[1],
+                                        algebra.binary(Op::FDiv, real(1, own), operands[1]));
+      const Value flips =
+          algebra.convert(Op::UnsignedToFloat, compare(Cmp::FCMP_OLT, sign, real(0, own)), own);
+      return algebra.binary(
+          Op::FMul, algebra.binary(Op::FMax, first, negative(first)),
+          algebra.binary(Op::FSub, real(1, own), algebra.binary(Op::FAdd, flips, flips)));
+    }
     case Arctangent: return algebra.binary(Op::Atan2, first, real(1, own));
     case PowerOfTwo: return algebra.binary(Op::Pow, real(2, own), first);
     case TimesPowerOfTwo:

@@ -51,10 +51,10 @@ struct BodySummary {
 // if they differ by a constant, or if the load is read-only.
 class PendingStores {
 public:
-  void add(const BoundAccess &store) {
-    if (store.access.space == Space::Global)
+  void add(const Access &store) {
+    if (store.space == Space::Global)
       bases.insert(baseOf(store));
-    stackBytes += store.access.space == Space::Local ? store.access.bytes : 0;
+    stackBytes += store.space == Space::Local ? store.bytes : 0;
   }
 
   // Other warps get their turn while one fills an array on its stack.
@@ -62,8 +62,8 @@ public:
     return load.space == Space::Local && stackBytes > calibration.bytesInFlight;
   }
 
-  bool holdBack(const BoundAccess &load) const {
-    return mayBeHeld(load.access) && bases.size() > bases.count(baseOf(load));
+  bool holdBack(const BoundAccess &load, const Access &asWritten) const {
+    return mayBeHeld(load.access) && bases.size() > bases.count(baseOf(asWritten));
   }
 
   static bool mayBeHeld(const Access &load) {
@@ -71,12 +71,12 @@ public:
   }
 
 private:
-  static std::pair<Expr::Fingerprint, size_t> baseOf(const BoundAccess &access) {
-    return {linearize(access.pointer.offset, Overflow::Ignored).variablePart(),
-            access.pointer.allocation};
+  // As it is written, since the compiler knows nothing of the launch.
+  static Expr::Fingerprint baseOf(const Access &access) {
+    return linearize(access.address, Overflow::Ignored).variablePart();
   }
 
-  std::set<std::pair<Expr::Fingerprint, size_t>> bases;
+  std::set<Expr::Fingerprint> bases;
   unsigned stackBytes = 0;
 };
 
@@ -112,7 +112,7 @@ BodySummary markBatches(const BoundKernel &bound, const std::vector<Step> &body,
     const bool isCopy = access.is<payload::AsyncCopy>() || access.is<payload::BulkCopy>();
     const unsigned loaded = access.writes() || isCopy ? 0 : access.bytes;
     const auto mustWait = [&](const PendingStores &stores) {
-      return stores.holdBack(member) || accessDepth > depth || followsBranch ||
+      return stores.holdBack(member, written) || accessDepth > depth || followsBranch ||
              stores.filledStackFor(access, bound.gpu.calibration.schedule) ||
              bytesInFlight + loaded > bound.gpu.calibration.schedule.bytesInFlight;
     };
@@ -124,7 +124,7 @@ BodySummary markBatches(const BoundKernel &bound, const std::vector<Step> &body,
       depth = std::max(depth, accessDepth);
     }
     if (access.writes())
-      batch->add(member);
+      batch->add(written);
     summary.chases |= followsEarlierLoad(written, member.loops.size());
     summary.stores |= access.writes() && access.space == Space::Global;
     summary.mayBeHeld |= !access.writes() && PendingStores::mayBeHeld(access);

@@ -62,6 +62,7 @@ enum class Why : uint8_t {
   CopiedToStack,
   NarrowAtomic,
   Rematerialized,
+  CompilersDiffer,
   OutOfStep,
   Local,
 

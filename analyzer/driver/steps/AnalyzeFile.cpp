@@ -52,6 +52,20 @@ void takeFixes(const Analysis &ofClang, Analysis &analysis) {
         launch.fixes.emplace(index, fix->second);
 }
 
+// Adds the kernels and their launches, and returns the probes of each launch.
+std::vector<Probes> addLaunches(const Inventory &inventory, const ProgramWorkload &program,
+                                const Scope &scope, Analysis &analysis) {
+  addKernels(inventory, scope, analysis);
+  Workload workload = workloadOfFile(inventory, analysis.includer.value_or(analysis.file), program);
+  if (scope.recording != nullptr)
+    adoptRecording(*scope.recording, *scope.program, inventory, workload, analysis);
+  forgetOverwrittenContents(inventory, workload);
+  keepLibraryLaunchesOfRun(inventory, program, workload);
+  splitIterations(analysis, workload);
+  analysis.workload = std::make_unique<Workload>(std::move(workload));
+  return resolveLaunches(*analysis.workload, scope, analysis);
+}
+
 Analysis analyze(const std::string &file, const std::optional<std::string> &includer,
                  const Settings &settings) {
   const Scope &scope = settings.scope;
@@ -69,22 +83,21 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
   if (llvm::Error error =
           std::move(*kernels).moveInto(inventory)) // NOLINT(bugprone-unchecked-optional-access)
     return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
+  const auto launchesOf = [&](const Inventory &reading) {
+    Analysis resolved{file, scope.gpu, scope.flags.loadHint, includer};
+    addLaunches(reading, *program, scope, resolved);
+    return resolved;
+  };
   bool hasCompilersWord = false;
-  if (llvm::Error error =
-          isPtxFile(file)
-              ? llvm::Error::success()
-              : takeCompilersWord(source, settings, inventory).moveInto(hasCompilersWord))
+  if (llvm::Error error = isPtxFile(file)
+                              ? llvm::Error::success()
+                              : takeCompilersWord(source, settings, launchesOf, inventory)
+                                    .moveInto(hasCompilersWord))
     return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
 
   analysis.inputs.namesMatched = kernelNamesMatched(inventory, scope);
-  addKernels(inventory, scope, analysis);
-  Workload workload = workloadOfFile(inventory, source, *program);
-  if (scope.recording != nullptr)
-    adoptRecording(*scope.recording, *scope.program, inventory, workload, analysis);
-  forgetOverwrittenContents(inventory, workload);
-  keepLibraryLaunchesOfRun(inventory, *program, workload);
-  splitIterations(analysis, workload);
-  const std::vector<Probes> probes = resolveLaunches(workload, scope, analysis);
+  const std::vector<Probes> probes = addLaunches(inventory, *program, scope, analysis);
+  const Workload &workload = *analysis.workload;
   RememberedResults memory(analysis);
   predictLaunches(settings, memory, analysis);
   judgeLaunches(probes, inventory.macroUses, settings, memory, analysis);
@@ -93,7 +106,7 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
   timeRun(workload, settings, memory, analysis);
   judgeRun(inventory.macroUses, settings, analysis);
   memory.store();
-  analysis.workload = std::make_unique<Workload>(std::move(workload));
+
   const auto analyzeEdited = [&](const EditedFiles &edited) {
     Settings trial{scope, settings.policy, {.threads = settings.execution.threads}};
     trial.scope.edited = edited;

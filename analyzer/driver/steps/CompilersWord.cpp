@@ -154,7 +154,7 @@ void deriveFromNvccs(const PtxModule &module, const std::string &file, const Set
 }
 
 llvm::Error takeNvccsWord(const std::string &source, const Settings &settings,
-                          Inventory &inventory) {
+                          const LaunchesOf &launchesOf, Inventory &inventory) {
   const Scope &scope = settings.scope;
   const std::optional<ToolkitProgram> nvcc = findProgram("nvcc", scope.toolkit);
   const std::optional<ToolkitProgram> ptxas = findProgram("ptxas", scope.toolkit);
@@ -168,22 +168,26 @@ llvm::Error takeNvccsWord(const std::string &source, const Settings &settings,
   if (const auto *error = std::get_if<PtxError>(&parsed))
     return failure("nvcc's PTX cannot be read at its line {}: {}", error->line, error->message);
   const auto &module = std::get<PtxModule>(parsed);
+  Inventory ofNvcc = inventory;
   std::optional<llvm::Expected<std::string>> cubin;
   sideBySide(
-      settings.execution.threads, [&] { deriveFromNvccs(module, source, settings, inventory); },
+      settings.execution.threads, [&] { deriveFromNvccs(module, source, settings, ofNvcc); },
       [&] { cubin.emplace(assemble(*ptxas, *ptx, module.target, scope.flags, scope.gpu)); });
   std::string code;
   if (llvm::Error error =
           std::move(*cubin).moveInto(code)) // NOLINT(bugprone-unchecked-optional-access)
     return failure("ptxas does not compile it: {}", llvm::toString(std::move(error)));
-  adoptAll(resourcesInCubin(code, scope.gpu.computeCapability), inventory);
+  const KernelResources resources = resourcesInCubin(code, scope.gpu.computeCapability);
+  adoptAll(resources, inventory);
+  adoptAll(resources, ofNvcc);
+  takeBetterReadings(std::move(ofNvcc), launchesOf, settings.execution.threads, inventory);
   return llvm::Error::success();
 }
 
 } // namespace
 
 llvm::Expected<bool> takeCompilersWord(const std::string &source, const Settings &settings,
-                                       Inventory &inventory) {
+                                       const LaunchesOf &launchesOf, Inventory &inventory) {
   const Scope &scope = settings.scope;
   // No compiler has seen text that is not saved.
   if (!scope.edited.empty() ||
@@ -191,7 +195,7 @@ llvm::Expected<bool> takeCompilersWord(const std::string &source, const Settings
     return false;
   if (!scope.usesNvcc)
     return adoptAll(resourcesOfBuild(scope, inventory), inventory);
-  if (llvm::Error error = takeNvccsWord(source, settings, inventory))
+  if (llvm::Error error = takeNvccsWord(source, settings, launchesOf, inventory))
     return error;
   return true;
 }

@@ -16,11 +16,17 @@ std::set<std::string> kernelNamesMatched(const Inventory &inventory, const Scope
 // PtxSide.cpp. The same for a module of PTX, with ptxas's registers and spills if there is a ptxas.
 llvm::Expected<Inventory> derivePtxFile(const std::string &file, const Settings &settings);
 
+// An Analysis with the launches of these kernels resolved, and not yet predicted.
+using LaunchesOf = std::function<Analysis(const Inventory &)>;
+
 // CompilersWord.cpp. Corrects Clang's kernels by what the real compiler makes of them: by nvcc's
 // PTX if that is asked for, and else by the registers and spills of an object file that is up to
 // date. Returns whether any kernel has changed.
 llvm::Expected<bool> takeCompilersWord(const std::string &source, const Settings &settings,
-                                       Inventory &inventory);
+                                       const LaunchesOf &launchesOf, Inventory &inventory);
+// TwoReadings.cpp. Takes each kernel of `ofNvcc` whose counts differ from those of Clang's.
+void takeBetterReadings(Inventory ofNvcc, const LaunchesOf &launchesOf, unsigned threads,
+                        Inventory &inventory);
 
 // RecordedLaunches.cpp. Puts a workload file's launches in place of those that the source has
 // given.

@@ -53,7 +53,7 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::SharedTableReading:
     return "nvcc may share one reading of libdevice's table among calls";
   case Why::StoredValueKept: return "nvcc may keep the value that was stored here";
-  case Why::Hoisted: return "nvcc may hoist it out of its loop";
+  case Why::Hoisted: return "the compiler may hoist it out of its loop";
   case Why::CarriedOver: return "nvcc may keep its value from an earlier iteration";
   case Why::Speculated: return "nvcc may run it ahead of its test";
   case Why::UnevenStructure:
@@ -62,13 +62,16 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
     return "nvcc may leave out the fields of this structure that do not change";
   case Why::LeftInLoop: return "nvcc may leave it in its loop, to save registers";
   case Why::KeptInArms: return "nvcc may keep it apart in each arm of its branch";
-  case Why::Sunk: return "nvcc may move it behind the test that follows";
+  case Why::Sunk: return "the compiler may move it behind the test that follows";
   case Why::LoadedForRemainder:
     return "nvcc may load it again for the remainder of an unrolled loop";
   case Why::CopiedToStack: return "nvcc may copy this array to each thread's stack";
   case Why::NarrowAtomic: return "ptxas makes a compare-and-swap loop of a 16-bit atomic";
   case Why::Rematerialized:
     return "short of registers, ptxas may load it again in place of keeping it";
+  case Why::CompilersDiffer:
+    return "nvcc's PTX has other accesses than the source suggests, and ptxas may change them "
+           "again";
   case Why::OutOfStep:
     return "its lanes end the loop apart, and nvcc's unrolling may put them out of step";
   case Why::Local: return "ptxas decides what stays in local memory";
