@@ -17,11 +17,16 @@ std::vector<Finding> check(const RuleInput &input) {
   const unsigned fitting = registersFor(blocks * input.launch.warpsPerBlock(), input.gpu);
   if (fitting + MostSpared < occupancy.registersPerThread)
     return {};
+  const remedy::LimitRegisters remedy{fitting, blocks};
+  // With fewer registers a thread keeps fewer loads in flight, which the prediction does not know.
+  // Seven kernels that were timed on an H200 lost about as much by that as they gave up.
+  const double slowdown = static_cast<double>(occupancy.registersPerThread) / fitting;
+  const double gain = 1 - (1 - predictedGain(remedy, {}, input).value_or(0)) * slowdown;
   constexpr double WorthARemark = 0.02;
-  Finding finding{.symptom = Symptom::RegisterCliff, .remedy = remedy::LimitRegisters()};
-  return finding.adviseIfBetter(remedy::LimitRegisters{fitting, blocks}, WorthARemark, input)
-             ? std::vector{finding}
-             : std::vector<Finding>();
+  if (gain < WorthARemark)
+    return {};
+  return {
+      {.symptom = Symptom::RegisterCliff, .remedy = remedy, .gain = gain, .isGainPredicted = true}};
 }
 
 } // namespace

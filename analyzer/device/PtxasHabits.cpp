@@ -27,7 +27,10 @@ std::optional<PtxOpcode> opcodeOfPlainLoad(const Instruction &instruction) {
 
 // To ptxas any two addresses of one space may be the same. 0 is the generic space.
 bool mayChange(const Instruction &other, const LoadInst &load) {
-  if (!other.mayWriteToMemory() || opcodeOfPlainLoad(other))
+  // A shuffle or a vote only seems to write, so that LLVM keeps it in its place.
+  const auto *call = dyn_cast<CallBase>(&other);
+  if (!other.mayWriteToMemory() || opcodeOfPlainLoad(other) ||
+      (call != nullptr && call->onlyAccessesInaccessibleMemory()))
     return false;
   const auto *store = dyn_cast<StoreInst>(&other);
   if (store == nullptr)

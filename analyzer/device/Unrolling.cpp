@@ -1,4 +1,5 @@
 #include "analyzer/device/NvccHabits.h"
+#include "analyzer/device/ptx/PtxCall.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
@@ -32,8 +33,8 @@ uint64_t sizeOf(const Loop &loop) {
   for (const BasicBlock *block : loop.blocks())
     for (const Instruction &instruction : *block) {
       const auto *call = dyn_cast<CallInst>(&instruction);
-      const bool isLibraryCall =
-          call != nullptr && !call->isInlineAsm() && !isa<IntrinsicInst>(call);
+      const bool isLibraryCall = call != nullptr && !call->isInlineAsm() &&
+                                 !isa<IntrinsicInst>(call) && !PtxCall::of(*call);
       const bool isFree = isa<PHINode, CastInst, LifetimeIntrinsic>(instruction);
       size += isLibraryCall ? LibraryCallSize : isFree ? 0 : 1;
     }

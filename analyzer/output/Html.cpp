@@ -146,8 +146,9 @@ void writeLaunch(JsonWriter &json, const LaunchResult &launch, const Lines &line
   const LaunchFacts &facts = launch.facts;
   json.text("kernel", facts.kernel);
   json.text("name", shortName(facts.kernel));
-  json.text("place",
-            facts.site ? placeText(*facts.site) : placeText(facts.definition) + ", not launched");
+  json.text("place", facts.site
+                         ? placeText(*facts.site)
+                         : placeText(facts.definition) + (facts.count ? "" : ", not launched"));
   json.text("shape", facts.shape() + (facts.isReached() ? "" : "; never reached"));
   json.text("sizes", sizesOf(facts));
   json.text("gpu", launch.gpu);

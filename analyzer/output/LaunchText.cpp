@@ -25,8 +25,8 @@ std::string sizesOf(const LaunchFacts &launch) {
 std::string headingOf(const LaunchFacts &launch) {
   constexpr size_t LongestName = 80;
   return fmt::format("{}  ({}{}:{})  {}\n{}", shortName(launch.kernel, LongestName),
-                     launch.site ? "" : "not launched; ", launch.place().file, launch.place().line,
-                     sizesOf(launch),
+                     launch.site || launch.count ? "" : "not launched; ", launch.place().file,
+                     launch.place().line, sizesOf(launch),
                      launch.assumptions.empty()
                          ? ""
                          : fmt::format("  assumed: {}\n", fmt::join(launch.assumptions, "; ")));

@@ -12,7 +12,8 @@ __global__ void skipsAhead(float *a) {
 }
 
 __global__ void loops(float *a, int n) {
-  asm volatile("{ .reg .pred p; AGAIN: st.global.b32 [%0], 0; setp.ne.s32 p, %1, 0; @p bra AGAIN; }" ::"l"(a), "r"(n)); //! unknown reason~loop
+  asm volatile("{ .reg .pred p; AGAIN: st.global.b32 [%1], 0; sub.s32 %0, %0, 1; setp.gt.s32 p, %0, 0; @p bra AGAIN; }" //! store requests=5
+               : "+r"(n = 5) : "l"(a));
 }
 
 __global__ void unlisted(float *a, unsigned long long descriptor) {

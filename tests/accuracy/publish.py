@@ -85,7 +85,8 @@ def plot(warplint: str) -> None:
 def gain_of(warplint: str, gpu: str, page: pathlib.Path, times: dict[str, float]) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".cu") as source:
         print(advice.examples_of(page)[0], file=source, flush=True)
-        findings = [finding for launch in score.predict(warplint, gpu, source.name, []) for finding in launch["findings"]]
+        options = ["--nvcc"] if advice.examples_of(page)[0].startswith("// --nvcc") else []
+        findings = [finding for launch in score.predict(warplint, gpu, source.name, options) for finding in launch["findings"]]
     gains = [finding["gain"] for finding in findings if finding["rule"] == page.stem and "gain" in finding]
     before, after = times["before_ns"], times["after_ns"]
     predicted = f"{max(gains):.0%}" if gains else "none is claimed"

@@ -45,6 +45,13 @@ TEST(Wrap, ShowsAStackFrameThatItDidNotDerive) {
       HasSubstr("is in local memory (944 bytes"));
 }
 
+TEST(Wrap, TakesOnlyWhatPtxasSaysOfTheGpusArchitecture) {
+  const std::string forHopper =
+      ptxas("_Z4copyPKfPfi", "944 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");
+  EXPECT_THAT(wrap(Strided, {"-c", "-Xptxas", "-v"}, forHopper, {"--remarks", "--gpu=a100"}).errors,
+              testing::Not(HasSubstr("local memory")));
+}
+
 TEST(Wrap, PassesOtherWorkThrough) {
   for (const char *flag : {"-E", "-M", "--dryrun"})
     EXPECT_EQ(wrap(Strided, {flag}).errors, "") << flag;
@@ -72,7 +79,7 @@ TEST(Wrap, UsesWhatPtxasReports) {
   EXPECT_THAT(spills.errors, testing::StartsWith("ptxas info"));
   // 32,768 warps, with 100 stores and 100 loads each.
   EXPECT_THAT(spills.errors,
-              HasSubstr("spills registers to local memory (at least 6,553,600 requests"));
+              HasSubstr("spills registers to local memory (about 6,553,600 requests"));
 
   const std::string array = R"(extern "C" __global__ void k(int *a) {
     int r[64];

@@ -1,7 +1,8 @@
 // libFuzzer's entry to the parsers that we wrote. The first byte chooses one.
-#include "analyzer/device/Ptx.h"
+#include "analyzer/device/DeriveKernel.h"
 #include "analyzer/frontend/command/CompilerFlags.h"
-#include "analyzer/frontend/command/Resources.h"
+#include "analyzer/frontend/compiler/PtxFile.h"
+#include "analyzer/frontend/compiler/Resources.h"
 #include "analyzer/host/workload/LaunchOptions.h"
 #include "analyzer/output/Formats.h"
 #include "analyzer/recording/ArgumentText.h"
@@ -11,6 +12,25 @@
 #include "analyzer/tools/cli/Match.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+namespace warplint {
+namespace {
+
+void derivePtx(llvm::StringRef text) {
+  static const Gpu gpu = findGpu("h100").value_or(Gpu());
+  const std::variant<PtxModule, PtxError> parsed = parsePtxModule(text);
+  const auto *module = std::get_if<PtxModule>(&parsed);
+  if (module == nullptr)
+    return;
+  const PtxSource source{*module, "/fuzz.ptx", module->files};
+  for (const PtxFunction *function : module->kernels()) {
+    Kernel kernel = outlineOf(*function, source);
+    deriveFromPtx(source, *function, kernel, marksItsPointers(*function), gpu, {});
+  }
+}
+
+} // namespace
+} // namespace warplint
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
@@ -27,13 +47,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
     if (!text.contains('@') && !text.contains("opt"))
       llvm::consumeError(readCompilerFlags(words).takeError());
     break;
-  case 'x':
-    decodePtx({.text = text.str(),
-               .outputs = {Int32, Int64},
-               .inputCount = 3,
-               .input = [](unsigned index) {
-                 return leaf(Op::Parameter, index == 0 ? Int64 : Int32, index);
-               }});
+  case 'x': parsePtxStatements(text); break;
+  case 'p': derivePtx(text); break;
+  case 'e':
+    resourcesInBinary(text, 90);
+    resourcesInCubin(text, 90);
     break;
   case 'a':
     annotationsAt({"/fuzz.cu", 3, 1}, source);
@@ -55,7 +73,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
       printJsonReport(*report, llvm::nulls());
     }
     break;
-  case 'r': readResources(text); break;
+  case 'r': readResources(text, 90); break;
   default: llvm::consumeError(parseJson(text).takeError());
   }
   return 0;

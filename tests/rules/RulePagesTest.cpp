@@ -5,15 +5,18 @@
 #include <filesystem>
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Program.h>
 
 namespace warplint::test {
 namespace {
 
 using testing::HasSubstr;
 
-// An example may start with `// --gpu NAME`.
+// An example may start with `// --gpu NAME` or `// --nvcc`.
 Outcome check(llvm::StringRef example) {
   const ScratchFile file(example.split("```").first.str());
+  if (example.starts_with("// --nvcc"))
+    return runProgram({"--remarks", "--nvcc", file.path});
   return runBuiltIn({"--remarks", "--gpu",
                      example.consume_front("// --gpu ") ? example.split('\n').first.str() : "h100",
                      file.path});
@@ -26,6 +29,8 @@ TEST(Rules, TheFirstExampleOfEachPageIsFoundAndTheSecondIsClean) {
     const std::string page = runProgram({"rules", name}).out;
     const llvm::SmallVector<llvm::StringRef> parts(llvm::split(page, "```cuda\n"));
     ASSERT_EQ(parts.size(), 3) << name;
+    if (parts[1].starts_with("// --nvcc") && !llvm::sys::findProgramByName("nvcc"))
+      continue;
     EXPECT_THAT(check(parts[1]).out, HasSubstr("[" + name + "]"));
     const Outcome after = check(parts[2]);
     EXPECT_THAT(after.out, testing::Not(HasSubstr("[" + name + "]")));

@@ -10,11 +10,10 @@ namespace warplint {
 namespace {
 
 constexpr size_t MostLaunchesCompared = 6;
-// Two samples of the same accesses differ by this much.
-constexpr double Tolerance = 0.01;
 
 struct Counts {
   Basis basis = Basis::Exact;
+  bool isInDoubt = false;
   std::array<double, 2> requests = {}; // of loads, and of the rest
   std::array<double, 2> transactions = {};
 };
@@ -31,65 +30,69 @@ CountsBySpace countsOf(const Kernel &kernel, const Launch &launch, const Analysi
       continue;
     Counts &counts = all[access.space];
     counts.basis = std::max(counts.basis, predicted.basis);
+    counts.isInDoubt |= access.doubt && predicted.cost.instructions > 0;
     counts.requests[access.writes() ? 1 : 0] += predicted.cost.instructions;
     counts.transactions[access.writes() ? 1 : 0] += predicted.cost.transactions;
   }
   return all;
 }
 
-bool agree(const Counts &one, const Counts &other) {
-  const auto isClose = [](double first, double second) {
-    return std::abs(first - second) <= Tolerance * std::max(first, second);
+bool agree(const Counts &clangs, const Counts &nvccs) {
+  // A sample is right only within some percent.
+  const double tolerance = nvccs.basis == Basis::Exact ? 0.01 : 0.1;
+  const auto isClose = [&](double first, double second) {
+    return std::abs(first - second) <= tolerance * std::max(first, second);
   };
-  return llvm::equal(one.requests, other.requests, isClose) &&
-         llvm::equal(one.transactions, other.transactions, isClose);
+  return llvm::equal(clangs.requests, nvccs.requests, isClose) &&
+         llvm::equal(clangs.transactions, nvccs.transactions, isClose);
 }
 
 class Comparison {
 public:
   void add(CountsBySpace ofClang, CountsBySpace ofNvcc) {
-    for (const Space space : {Space::Global, Space::Shared, Space::Local, Space::Texture}) {
-      const Counts &clangs = ofClang[space];
-      const Counts &nvccs = ofNvcc[space];
-      const bool isSame = agree(clangs, nvccs);
-      if (!isSame || nvccs.basis != Basis::Exact)
-        unconfirmed.insert(space);
-      isNvccsVaguer |= nvccs.basis == Basis::Unknown && clangs.basis != Basis::Unknown;
-      // Where both guess at tests on data, they differ by how each compiler has laid out the arms.
-      if (isSame || (nvccs.basis >= Basis::Assumed && clangs.basis >= Basis::Assumed &&
-                     clangs.basis <= nvccs.basis)) {
-        isNvccsNeeded |= clangs.basis == Basis::Unknown && nvccs.basis != Basis::Unknown;
-        continue;
-      }
-      isNvccsNeeded = true;
-      if (clangs.basis == Basis::Exact)
-        disputed.insert(space);
-    }
-    ++launches;
+    for (const Space space : {Space::Global, Space::Shared, Space::Local, Space::Texture})
+      add(space, ofClang[space], ofNvcc[space]);
   }
 
   void settle(Kernel &ofClang, Kernel ofNvcc) const {
-    if (launches == 0)
-      return;
-    if (isNvccsNeeded && !isNvccsVaguer) {
+    // Nothing else would show an array that only nvcc keeps in local memory.
+    const bool takesNvccs =
+        !hasNewUnknown && !corrected.empty() && (!isVaguer || corrected.contains(Space::Local));
+    if (takesNvccs)
       ofClang = std::move(ofNvcc);
-    } else {
-      for (Access &access : ofClang.accesses)
-        if (access.space != Space::Constant && !unconfirmed.contains(access.space))
-          access.doubt = {};
-    }
     for (Access &access : ofClang.accesses)
-      if (!access.doubt && !isNvccsVaguer && disputed.contains(access.space))
+      if (const auto verdict = isConfirmed.find(access.space);
+          verdict != isConfirmed.end() && verdict->second)
+        access.doubt = {};
+      else if (!access.doubt && disputed.contains(access.space))
         access.doubt = {Why::CompilersDiffer};
   }
 
-  size_t launches = 0;
-
 private:
-  bool isNvccsNeeded = false;
-  bool isNvccsVaguer = false;
-  std::set<Space> unconfirmed;
-  std::set<Space> disputed; // though Clang's reading had no doubt
+  void add(Space space, const Counts &clangs, const Counts &nvccs) {
+    const bool isSame = agree(clangs, nvccs);
+    isConfirmed.try_emplace(space, true).first->second &= isSame && nvccs.basis == Basis::Exact;
+    if (clangs.basis == Basis::Unknown && nvccs.basis != Basis::Unknown) {
+      corrected.insert(space);
+    } else if (nvccs.basis >= Basis::Assumed) {
+      // Guesses at tests on data differ by how each compiler has laid out the arms.
+      isVaguer |= nvccs.basis > clangs.basis;
+      hasNewUnknown |= nvccs.basis == Basis::Unknown && clangs.basis != Basis::Unknown;
+      if (space == Space::Local && clangs.requests == Counts().requests && !isSame)
+        corrected.insert(space);
+    } else if (!isSame) {
+      if (clangs.basis == Basis::Exact)
+        disputed.insert(space);
+      if (clangs.basis != Basis::Exact || !nvccs.isInDoubt || space == Space::Local)
+        corrected.insert(space);
+    }
+  }
+
+  std::map<Space, bool> isConfirmed;
+  std::set<Space> corrected; // by nvcc's reading
+  std::set<Space> disputed;  // though Clang's reading had no doubt
+  bool isVaguer = false;     // nvcc's reading, in some space
+  bool hasNewUnknown = false;
 };
 
 } // namespace

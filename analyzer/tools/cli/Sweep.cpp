@@ -90,23 +90,42 @@ std::optional<std::string> whyItFaults(const Kernel &kernel, const Launch &launc
                                isOutside ? std::optional(fault.allocationBytes) : std::nullopt}));
 }
 
+// An estimate of the registers cannot tell on which side of a step in occupancy a variant is. So
+// its time is the mean over the counts that it may have.
+double expectedNanoseconds(Kernel kernel, const Launch &launch, const Prediction &prediction,
+                           const Analysis &analysis) {
+  double sum = prediction.caches.duration.nanoseconds;
+  const std::vector<unsigned> others = otherLikelyRegisters(kernel, launch, analysis.gpu);
+  for (const unsigned registers : others) {
+    kernel.registers = registers;
+    sum += predict(kernel, launch, analysis.gpu, {.hints = {analysis.loadHint}})
+               .caches.duration.nanoseconds;
+  }
+  return sum / static_cast<double>(1 + others.size());
+}
+
 void tryBlocks(const Variations &plan, const LaunchView &written, const Analysis &analysis,
                const std::string &values, std::vector<SweepRow> &trials) {
   const Gpu &gpu = analysis.gpu;
   const Kernel &kernel = written.kernel;
   const Location &place = written.place();
   const std::string name = fmt::format("{} ({}:{})", kernel.name, place.file, place.line);
+  const auto note = [&](std::string text) {
+    trials.push_back({.launch = name, .note = std::move(text)});
+  };
   const auto add = [&](const Launch &launch, const Prediction &prediction) {
     const AccessPrediction total = prediction.totalThroughL1(kernel);
     const Duration &duration = prediction.caches.duration;
+    constexpr double WorthANote = 0.05;
+    const double expected = expectedNanoseconds(kernel, launch, prediction, analysis);
+    if (std::abs(expected - duration.nanoseconds) > WorthANote * duration.nanoseconds)
+      note("its registers are estimated, and decide how many blocks fit; a time is the mean over "
+           "the likely counts, and --nvcc takes the real one");
     trials.push_back({name, gpu.name, values, dimensions(launch.block), dimensions(launch.grid),
-                      launch.block == written.launch.block, duration.nanoseconds,
+                      launch.block == written.launch.block, expected,
                       std::string(nameOf(duration.bottleneck())), total.l1HitRate(),
                       total.traffic.l2HitRate(), total.traffic.dramTransactions() * SectorBytes,
                       std::string(nameOf(prediction.caches.basis))});
-  };
-  const auto note = [&](std::string text) {
-    trials.push_back({.launch = name, .note = std::move(text)});
   };
   if (const std::optional<std::string> fault = whyItFaults(kernel, written.launch, gpu))
     note(fmt::format("{} is left out: {}", values.empty() ? "the launch as written" : values,
