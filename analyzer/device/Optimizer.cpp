@@ -175,11 +175,13 @@ void Optimizer::tidyLifted(Function &kernel) {
 void Optimizer::simplifyLifted(Function &kernel) {
   turnExitsIntoReturns(kernel);
   run(kernel, MakeValues);
-  run(kernel, "instsimplify");
+  withHiddenDivisors(kernel, [&] { run(kernel, "instsimplify"); });
   restoreDivisions(kernel);
   skipHugeAngles(kernel);
   foldBranches(kernel);
-  run(kernel, "early-cse,instcombine<no-verify-fixpoint>,adce");
+  withHiddenDivisors(kernel,
+                     [&] { run(kernel, "early-cse,instcombine<no-verify-fixpoint>,adce"); });
+  restoreTruncations(kernel);
   foldBranches(kernel);
   for (int round = 0; round < MaxRounds && mergeRepeatedLoads(kernel); ++round)
     run(kernel, "early-cse");

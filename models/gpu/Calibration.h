@@ -25,7 +25,7 @@ struct OccupancyCalibration {
   unsigned spareRegisters = 4;
   // launch__registers_per_thread of small kernels, such as `scaleInPlace`.
   unsigned fewestRegisters = 16;
-  // The estimate is off by less than this share for three public kernels in four.
+  // The estimate is off by less than this share for seven public kernels in ten.
   double registerError = 0.25;
   // Fitted to launch__shared_mem_config_size: the driver's carve-out has room for this many times
   // the blocks' shared memory, with some more for each block, but only up to a size.

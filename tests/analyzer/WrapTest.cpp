@@ -79,7 +79,7 @@ TEST(Wrap, UsesWhatPtxasReports) {
   EXPECT_THAT(spills.errors, testing::StartsWith("ptxas info"));
   // 32,768 warps, with 100 stores and 100 loads each.
   EXPECT_THAT(spills.errors,
-              HasSubstr("spills registers to local memory (about 6,553,600 requests"));
+              HasSubstr("spills registers to local memory (at least 6,553,600 requests"));
 
   const std::string array = R"(extern "C" __global__ void k(int *a) {
     int r[64];

@@ -7,7 +7,7 @@ import unittest
 
 from support import NVCC, PROGRAM, ROOT, STRIDED, InFolder
 
-SOFTMAX = ROOT / "test-inputs/register-cliff/softmax.cu"
+MIX = ROOT / "test-inputs/register-cliff/mix.cu"
 SPILLS = ROOT / "test-inputs/local-memory-array/spills.cu"
 
 
@@ -23,15 +23,16 @@ class Compiler(InFolder):
         return json.loads((self.folder / "report.json").read_text())["launches"]
 
     def test_registers_are_the_compilers(self):
-        registers = self.compile(SOFTMAX)[0]
-        self.assertEqual(self.launches(SOFTMAX)[0]["registers"]["source"], "estimate")
-        self.assertEqual(self.launches("--nvcc", SOFTMAX)[0]["registers"], {"count": registers, "spill_bytes": 0, "source": "compiler"})
-        self.execute(NVCC, "-arch=sm_90", "-ptx", SOFTMAX, "-o", "a.ptx")
+        registers = self.compile(MIX)[0]
+        self.assertEqual(self.launches(MIX)[0]["registers"]["source"], "estimate")
+        self.assertEqual(self.launches("--nvcc", MIX)[0]["registers"], {"count": registers, "spill_bytes": 0, "source": "compiler"})
+        self.execute(NVCC, "-arch=sm_90", "-ptx", MIX, "-o", "a.ptx")
         self.assertEqual(self.launches("a.ptx")[0]["registers"]["count"], registers)
 
     def test_only_the_compilers_count_makes_a_cliff(self):
-        self.assertNotIn("register-cliff", self.execute(PROGRAM, "--remarks", SOFTMAX))
-        self.assertIn("[register-cliff]", self.execute(PROGRAM, "wrap", "--remarks", NVCC, "-arch=sm_90", "-c", SOFTMAX))
+        self.assertNotIn("register-cliff", self.execute(PROGRAM, "--remarks", MIX))
+        self.assertIn("[register-cliff]", self.execute(PROGRAM, "wrap", "--remarks", NVCC, "-arch=sm_90", "-c", MIX))
+        self.assertNotIn("register-cliff", self.execute(PROGRAM, "--remarks", "--nvcc", MIX.with_name("near_miss.cu")))
 
     def test_spills_are_counted_in_their_loop(self):
         spilled = self.compile(SPILLS)[1]
@@ -42,7 +43,7 @@ class Compiler(InFolder):
         self.assertIn(("local-memory-array", "warning"), [(each["rule"], each["severity"]) for each in launch["findings"]])
 
     def test_an_object_counts_while_it_is_up_to_date_and_for_its_architecture(self):
-        shutil.copy(SOFTMAX, self.folder / "a.cu")
+        shutil.copy(MIX, self.folder / "a.cu")
         registers = self.compile("a.cu")[0]
         self.write("compile_commands.json", json.dumps(
             [{"directory": str(self.folder), "file": "a.cu", "command": "nvcc -arch=sm_90 -c a.cu -o a.o"}]))

@@ -2,6 +2,7 @@
 // corrections for a sign or for a factor that did not fit. So no pattern is matched. What is
 // computed from x alone behind such a product is run on numbers, and compared with the quotient.
 #include "analyzer/device/ptx/Lift.h"
+#include "analyzer/device/ptx/PtxCall.h"
 #include "models/expr/Op.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -206,6 +207,40 @@ void restoreDivisions(Function &function) {
       dropShortcut(*branch);
     else if (instruction.getType()->isIntegerTy())
       restoreDivisionsFrom(instruction);
+}
+
+void withHiddenDivisors(Function &function, function_ref<void()> simplify) {
+  constexpr StringRef Hidden = "divisor";
+  for (Instruction &division : instructions(function))
+    if (division.isIntDivRem() && !isa<Constant>(division.getOperand(1)) &&
+        (division.getType()->isIntegerTy(32) || division.getType()->isIntegerTy(64))) {
+      IRBuilder<> builder(&division);
+      division.setOperand(1, PtxCall::create(builder, Hidden, {division.getType()},
+                                             {{division.getOperand(1)}}, /*isPure=*/true));
+    }
+  simplify();
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (const std::optional<PtxCall> call = PtxCall::of(instruction);
+        call && call->opcode.text == Hidden && call->call.arg_size() == 1 &&
+        call->call.getArgOperand(0)->getType() == instruction.getType()) {
+      instruction.replaceAllUsesWith(call->call.getArgOperand(0));
+      instruction.eraseFromParent();
+    }
+}
+
+void restoreTruncations(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    Value *wide = nullptr;
+    if (const APInt *mask = nullptr;
+        instruction.getType()->isIntegerTy(64) &&
+        match(&instruction, m_And(m_Value(wide), m_APInt(mask))) && mask->isIntN(32) &&
+        (*mask | computeKnownBits(wide, function.getDataLayout()).Zero).countr_one() >= 32) {
+      IRBuilder<> builder(&instruction);
+      instruction.replaceAllUsesWith(builder.CreateZExt(
+          builder.CreateTrunc(wide, builder.getInt32Ty()), instruction.getType()));
+      instruction.eraseFromParent();
+    }
+  }
 }
 
 } // namespace warplint

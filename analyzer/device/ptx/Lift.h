@@ -31,5 +31,11 @@ bool liftInlineAssembly(llvm::Function &kernel);
 // of 64 bits with a shortcut for small operands. Once registers are values, this brings the
 // division back.
 void restoreDivisions(llvm::Function &function);
+// LLVM takes a divisor not to be 0, and drops the tests of that and what they lead to. ptxas does
+// not. So the divisors are hidden while `simplify` runs.
+void withHiddenDivisors(llvm::Function &function, llvm::function_ref<void()> simplify);
+// LLVM makes a mask of a shared address that is cut to 32 bits and widened again, and leaves out
+// of it the bits that are 0 anyway. That would hide which array it lies in.
+void restoreTruncations(llvm::Function &function);
 
 } // namespace warplint

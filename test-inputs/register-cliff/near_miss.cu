@@ -1,4 +1,4 @@
-// ptxas 13.0 gives it 39 registers, and two blocks would fit with 32.
+// ptxas 13.0 gives it 39 registers, so one block fits. But DRAM bounds it: with 32 it is 16% slower on an H200.
 __global__ void normalize(const float *in, float *out) {
   __shared__ float sums[32];
   float x[12], sum = 0;
