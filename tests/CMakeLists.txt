@@ -17,7 +17,8 @@ gtest_discover_tests(analyzer_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WOR
   PROPERTIES ENVIRONMENT ${cache})
 
 add_test(NAME accuracy COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/check.py $<TARGET_FILE:warplint>)
-set_tests_properties(accuracy PROPERTIES ENVIRONMENT ${cache})
+add_test(NAME triton COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/triton_kernels.py $<TARGET_FILE:warplint>)
+set_tests_properties(accuracy triton PROPERTIES ENVIRONMENT ${cache})
 
 # Debian's own Python is the one that sees its python3-selenium.
 foreach(name against_nvcc builds compiler edits headers host_programs layers libraries neovim page process record record_safety server)

@@ -201,6 +201,7 @@ bool applyOpcode(const PtxOpcode &opcode, Access &access) {
                  : opcode.has("const") ? Space::Constant
                                        : Space::Global;
   access.prefetchBytes = opcode.has("L2::256B") ? 256 : opcode.has("L2::128B") ? 128 : 0;
+  access.isEvictedLast = opcode.text.contains("::evict_last");
   if (opcode.has("shared::cluster"))
     access.payload = payload::RemoteShared();
   return access.space == Space::Global && !opcode.has("global");

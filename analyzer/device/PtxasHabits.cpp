@@ -104,7 +104,10 @@ void sinkIntoLastArm(ArrayRef<BasicBlock *> stretch) {
       }
     }
   // ptxas moves neither several loads, nor one that fills a second register with its sign.
-  if (loads == 1 && none_of(needed, IsaPred<SExtInst>))
+  const auto isExtended = [](Instruction *value) {
+    return isa<LoadInst>(value) && any_of(value->users(), IsaPred<SExtInst>);
+  };
+  if (loads == 1 && none_of(needed, isExtended))
     for (Instruction *instruction : needed)
       instruction->moveBefore(arm.getFirstInsertionPt());
 }

@@ -51,16 +51,20 @@ SmCache::SmCache(const BoundKernel &bound, double share, const Occupancy &occupa
               static_cast<double>(occupancy.activeSms)),
       textureSectors(share * static_cast<double>(bound.gpu.textureCacheBytes) / SectorBytes) {}
 
-SmCache::Mark SmCache::mark() { return {all.mark(), ordinary.mark(), written.mark()}; }
+SmCache::Mark SmCache::mark() {
+  return {all.mark(), ordinary.mark(), favoured.mark(), written.mark()};
+}
 
 SmCache::Distances SmCache::since(const Mark &from) const {
-  return {all.since(from[0]), ordinary.since(from[1]), written.since(from[2])};
+  return {all.since(from[0]), ordinary.since(from[1]), favoured.since(from[2]),
+          written.since(from[3])};
 }
 
 void SmCache::addUnseen(const Distances &distances) {
   all.addUnseen(distances[0]);
   ordinary.addUnseen(distances[1]);
-  written.addUnseen(distances[2]);
+  favoured.addUnseen(distances[2]);
+  written.addUnseen(distances[3]);
 }
 
 // Open addressing with Fibonacci hashing, at most half full.
@@ -87,10 +91,12 @@ SmCache::Line &SmCache::use(uint64_t number, const Access &access, double room,
   const L2Calibration &l2 = bound->gpu.calibration.l2;
   Line &line = find(number);
   if (line.touched && line.touched != all.now()) {
-    const Distance distance = all.since(*line.touched);
-    // Only ordinary lines push an ordinary line out. The first test saves most of the counting.
+    // A line is pushed out only by lines that are kept at least as long. The first test saves most
+    // of the counting.
+    const Distance distance =
+        line.favoured ? favoured.since(*line.favoured) : all.since(*line.touched);
     if (distance.lines > l1Fade.start * l1Lines &&
-        (line.kept ? ordinary.since(*line.kept) : distance).lines >
+        (line.kept && !line.favoured ? ordinary.since(*line.kept) : distance).lines >
             limitOf(number, l1Fade) * l1Lines) {
       line.hasTag = false;
       line.inL1 = 0;
@@ -105,6 +111,8 @@ SmCache::Line &SmCache::use(uint64_t number, const Access &access, double room,
   line.touched = all.moveToTop(line.touched, line.room);
   if (line.kept || isOrdinary(access, bound->rules))
     line.kept = ordinary.moveToTop(line.kept);
+  line.favoured = access.isEvictedLast ? std::optional(favoured.moveToTop(line.favoured, line.room))
+                                       : std::nullopt;
   return line;
 }
 

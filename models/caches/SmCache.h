@@ -46,9 +46,9 @@ public:
   // Stores cannot wait for others while their warps wait for loads.
   void drainStores() { storedLines += bound->gpu.calibration.l1.storeBufferLines; }
 
-  // To stand in for iterations that are not run: of all lines, the ordinary and the written ones.
-  using Mark = std::array<RecencyStack::Moment, 3>;
-  using Distances = std::array<Distance, 3>;
+  // To stand in for iterations that are not run: one for each stack below.
+  using Mark = std::array<RecencyStack::Moment, 4>;
+  using Distances = std::array<Distance, 4>;
   Mark mark();
   Distances since(const Mark &from) const;
   void addUnseen(const Distances &distances);
@@ -56,8 +56,9 @@ public:
 private:
   struct Line {
     uint64_t number = ~uint64_t{0};
-    std::optional<RecencyStack::Moment> touched = {}; // in `all`
-    std::optional<RecencyStack::Moment> kept = {};    // in `ordinary`
+    std::optional<RecencyStack::Moment> touched = {};  // in `all`
+    std::optional<RecencyStack::Moment> kept = {};     // in `ordinary`
+    std::optional<RecencyStack::Moment> favoured = {}; // if its last use asked for that
     float room = 0;
     bool hasTag = false;
     uint8_t inL1 = 0; // a bit for each sector
@@ -100,6 +101,7 @@ private:
   std::unordered_map<uint64_t, RecencyStack::Moment> textureMoments;
   RecencyStack all;
   RecencyStack ordinary; // without lines that bypass L1 or are evicted first
+  RecencyStack favoured; // lines that are evicted last
   RecencyStack written;
   std::vector<Line> table = std::vector<Line>(1024);
   size_t lineCount = 0;

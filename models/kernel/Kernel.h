@@ -71,6 +71,7 @@ struct Access {
   bool mayFollowPointer = false;  // one that the kernel has loaded
   bool addsToOld = false;         // of a store, as in `a[i] += x`
   unsigned prefetchBytes = 0;     // that it asks L2 to bring in with each miss
+  bool isEvictedLast = false;     // from L1 and L2, by its own wish
 
   template <class Kind> bool is() const { return std::holds_alternative<Kind>(payload); }
   template <class Kind> Kind *as() { return std::get_if<Kind>(&payload); }

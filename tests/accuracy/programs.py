@@ -23,21 +23,23 @@ from score import Json, Metrics, Row
 
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "test-inputs/public"
-SETS = ["survey", "tensor", "polybench"]
+SETS = {"survey": ["survey"], "survey, `--nvcc`": ["survey", "--nvcc"], "tensor": ["tensor"], "polybench": ["polybench"]}
+REGISTERS = "launch__registers_per_thread"
 REPOSITORIES = {"zjin-lcf/HeCBench": "f27000a51", "Bruce-Lee-LY/cuda_hgemm": "0d26c2e4", "pranjalssh/fast.cu": "38eb642e",
                 "xlite-dev/LeetCUDA": "cb6a0497", "gau-nernst/learn-cuda": "1454f8b7", "NVIDIA/cutlass": "7107b055",
                 "NVIDIA/cuda-samples": "c94ff366", "sgrauerg/polybenchGpu": "5584aaa"}
 TITLES = {"shape": "launches with the right grid and block", "global": "`global`", "global_close": "global totals within 10%",
-          "shared": "`shared`", "shared_close": "shared totals within 10%", "local": "`local`",
+          "shared": "`shared`", "shared_close": "shared totals within 10%", "local": "`local`", "registers": "the very count of registers",
           "exact": "counts marked `exact` that are right", "claimed": "right counts that are marked `exact`",
           "noticed": "heavy waste that gets a warning or a remark", "silent": "`silent`",
           **{figure: f"`{figure}`: mean, median" for figure in score.ERRORS}}
 
 
-def launches_of(warplint: str, sources: Path, program: Json) -> list[Json]:
+def launches_of(warplint: str, sources: Path, program: Json, options: list[str]) -> list[Json]:
     files = [*program["sources"], *([PUBLIC / program["driver"]] if "driver" in program else [])]
     arguments = ["--args=" + " ".join(program["arguments"])] if program["arguments"] else []
-    report = subprocess.run([warplint, "report", "--gpu=h100", "--format=json", "-j1", *files, *arguments, "--", *program["flags"]],
+    report = subprocess.run([warplint, "report", "--gpu=h100", "--format=json", "-j1", *options, *files, *arguments,
+                             "--", *program["flags"]],
                             cwd=sources / program["folder"], capture_output=True).stdout
     return list(json.loads(report)["launches"]) if report else []
 
@@ -81,6 +83,7 @@ def rows_of(truth: Json, launch: Optional[Json]) -> Iterator[Row]:
     predicted = found["metrics"]
     measured = {**truth["metrics"], score.SHARED: sum(line.get("wavefronts", 0) for line in truth["lines"])}
     yield "shape", all(found.get(part) == truth[part] for part in ("grid", "block")), f"{truth['grid']}, {truth['block']}"
+    yield "registers", predicted.get(REGISTERS) == truth["launch"][REGISTERS], f"{predicted.get(REGISTERS)}"
     for space, is_right, detail in score.count_rows(truth, predicted):
         yield space, is_right, detail
         if names := {"global": score.GLOBAL_COUNTS, "shared": [score.SHARED]}.get(space):
@@ -96,19 +99,33 @@ def rows_of(truth: Json, launch: Optional[Json]) -> Iterator[Row]:
             yield verdict, is_right, rule
 
 
-def figures_of(name: str, args: argparse.Namespace) -> dict[str, str]:
+def is_miss(figure: str, value: float) -> bool:
+    return value > 25 if figure in score.ERRORS else not value
+
+
+def values_of(args: argparse.Namespace, name: str, *options: str) -> dict[str, list[float]]:
     programs = json.loads((PUBLIC / f"{name}.json").read_text(encoding="utf-8"))["programs"]
     values: dict[str, list[float]] = defaultdict(list)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        reports = pool.map(lambda program: launches_of(args.warplint, args.sources, program), programs.values())
+        reports = pool.map(lambda program: launches_of(args.warplint, args.sources, program, list(options)), programs.values())
         for (title, program), launches in zip(programs.items(), reports):
             for truth in program["launches"]:
                 for figure, value, detail in rows_of(truth, counterpart(truth, launches)):
                     values[figure].append(value)
-                    if args.misses and (value > 25 if figure in score.ERRORS else not value):
+                    if args.misses and is_miss(figure, value):
                         print(f"{figure}: {title} {own_name(truth['kernel'])}: {detail}")
-    return {figure: f"{mean(each):.1f}, {median(each):.1f}{score.ERRORS[figure].replace('pp', ' pp')}" if figure in score.ERRORS
-            else f"{sum(each)} of {len(each)}" for figure, each in values.items()}
+    return values
+
+
+def table_of(columns: dict[str, dict[str, list[float]]]) -> str:
+    def cell(figure: str, values: list[float]) -> str:
+        if values and figure in score.ERRORS:
+            return f"{mean(values):.1f}, {median(values):.1f}{score.ERRORS[figure].replace('pp', ' pp')}"
+        return f"{sum(values)} of {len(values)}" if values else ""
+
+    rows = [["Figure", *map(str.capitalize, columns)], ["---"] * (1 + len(columns)),
+            *([title, *(cell(figure, column[figure]) for column in columns.values())] for figure, title in TITLES.items())]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def main() -> None:
@@ -121,10 +138,7 @@ def main() -> None:
                if not (args.sources / name.split("/")[1]).is_dir()]
     if missing:
         sys.exit("\n".join([f"Check these out into {args.sources}:", *missing]))
-    columns = [figures_of(name, args) for name in SETS]
-    rows = [["Figure", *map(str.capitalize, SETS)], ["---"] * (1 + len(SETS)),
-            *([title, *(column.get(figure, "") for column in columns)] for figure, title in TITLES.items())]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    table = table_of({title: values_of(args, *words) for title, words in SETS.items()})
     print(table)
     score.fill(ROOT / "docs/accuracy.md", "programs", table)
 
