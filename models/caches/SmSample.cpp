@@ -58,8 +58,10 @@ public:
     for (uint64_t sm = 0; sm < plan.sms; ++sm) {
       cache = SmCache(bound, share, occupancy);
       for (uint64_t wave = 0; wave < plan.waves; ++wave) {
-        // SMs that are evenly spread.
-        chooseWarps((2 * sm + 1) * occupancy.activeSms / (2 * plan.sms), firstWave + wave);
+        // SMs that are evenly spread, from that of the block if there is one.
+        const uint64_t spread =
+            (2 * sm + (firstBlock ? 0 : 1)) * occupancy.activeSms / (2 * plan.sms);
+        chooseWarps((firstBlock.value_or(0) + spread) % occupancy.activeSms, firstWave + wave);
         std::vector<WarpPlace> places;
         std::ranges::transform(warps, std::back_inserter(places), &ResidentWarp::place);
         stream.run(places, weightOf(wave, plan.waves, allWaves));

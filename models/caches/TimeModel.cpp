@@ -204,10 +204,12 @@ double neededBytes(const Access &access, const AccessPrediction &prediction) {
              : std::max(0.0, read) + std::min(traffic.dramWriteBytes, distinctlyWritten);
 }
 
-// What only some threads do, such as the end of a reduction, falls to the first warp.
+// What only some threads do, such as the end of a reduction, falls to the first warp. What only
+// some blocks do falls to the first block, and no launch is shorter than that.
 void addArithmetic(const BoundKernel &bound, LaunchDemand &work) {
   double ofAverageWarp = 0;
   double ofFirstWarp = 0;
+  double ofFirstBlock = 0;
   for (const auto &[domain, part] : bound.arithmetic) {
     const double executions = countExecutions(domain);
     work.arithmetic += executions * part.instructions;
@@ -225,8 +227,10 @@ void addArithmetic(const BoundKernel &bound, LaunchDemand &work) {
     ofAverageWarp += executions * part.chainCycles / work.warps;
     ofFirstWarp +=
         part.chainCycles > 0 ? countExecutions(first) * part.chainCycles / work.blocks : 0;
+    first.grid = {1, 1, 1};
+    ofFirstBlock += part.chainCycles > 0 ? countExecutions(first) * part.chainCycles : 0;
   }
-  work.chainCycles = std::max(ofAverageWarp, ofFirstWarp);
+  work.chainCycles = std::max({ofAverageWarp, ofFirstWarp, ofFirstBlock / work.waves});
 }
 
 } // namespace

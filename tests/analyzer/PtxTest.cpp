@@ -79,6 +79,13 @@ TEST(Ptx, IsAnInputToEachCommand) {
   EXPECT_THAT(runBuiltIn({"explain", file.path + ":6"}).out, HasSubstr("32 sectors"));
 }
 
+TEST(Ptx, WhatHasNoMeaningForItIsRefused) {
+  EXPECT_THAT(run(gather(), {"sweep", "--vary-macro=BLOCK=1,2"}).errors,
+              HasSubstr("PTX has no macros"));
+  EXPECT_THAT(runBuiltIn({ScratchFile("import triton", "a.py").path}).errors,
+              HasSubstr("name the PTX"));
+}
+
 TEST(Ptx, ItsTargetChoosesTheGpu) {
   EXPECT_THAT(run(replaced(gather(), "sm_90", "sm_80"), {"report"}).out, HasSubstr("on a100"));
 }

@@ -136,6 +136,10 @@ bool isBetter(const Analysis &second, const Analysis &first) {
 
 Analysis analyzeFile(const std::string &file, Settings settings) {
   Scope &scope = settings.scope;
+  if (file.ends_with(".py"))
+    return failedAnalysis(
+        file, scope.gpu,
+        "Python is not read; name the PTX that it is compiled to, or Triton's cache");
   if (scope.program == nullptr)
     scope.program = isPtxFile(file) ? std::make_shared<HostProgram>()
                                     : recallProgram(scope.includer.value_or(file), scope);

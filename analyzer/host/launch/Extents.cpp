@@ -117,8 +117,10 @@ std::map<size_t, uint64_t> contiguousStrides(const Kernel &kernel, const Launch 
     for (auto &[parameter, index] : indices) {
       // The element's size, or 1 for a pitch in bytes.
       const auto unit = static_cast<int64_t>(index.alignmentOfTerms(std::bit_floor(access.bytes)));
-      const double stride =
-          std::min(LargestStride, std::ceil(coveredBytes / static_cast<double>(unit)));
+      // Triton compiles a kernel for strides that are multiples of 16 where it can.
+      const double multiple = kernel.language == Language::Triton ? 16 : 1;
+      const double stride = std::min(
+          LargestStride, multiple * std::ceil(coveredBytes / static_cast<double>(unit) / multiple));
       strides[parameter] = std::max(strides[parameter], static_cast<uint64_t>(stride));
       coveredBytes = stride * (ranges.spanOf(index) + static_cast<double>(unit));
     }

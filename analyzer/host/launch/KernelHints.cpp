@@ -18,9 +18,16 @@ std::vector<Expr> everythingIn(const Kernel &kernel) {
 }
 
 unsigned axesUsed(const Kernel &kernel, unsigned firstSource) {
+  // Data may differ along any axis. What its address uses is seen at its own access.
+  Rewriter withoutData([](const Expr &node, Rewriter &) -> std::optional<Expr> {
+    if (!node.dependsOn(source::Unknowable))
+      return node;
+    return isData(node.op()) ? std::optional(leaf(Op::Parameter, node.type(), node.index()))
+                             : std::nullopt;
+  });
   unsigned sources = 0;
   for (const Expr &expression : everythingIn(kernel))
-    sources |= expression.sources();
+    sources |= withoutData(expression).sources();
   return (sources & firstSource << 2) != 0 ? 3 : (sources & firstSource << 1) != 0 ? 2 : 1;
 }
 

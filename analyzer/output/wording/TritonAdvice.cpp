@@ -34,6 +34,9 @@ std::string textForTriton(const Cause &cause, const WordingContext &context) {
 std::string textForTriton(const Remedy &remedy, const WordingContext &context) {
   using namespace remedy;
   const uint64_t warps = context.view.launch.warpsPerBlock();
+  constexpr uint64_t MostWarps = 32;
+  const std::string orMoreWarps =
+      warps < MostWarps ? fmt::format(", or a higher num_warps than {}", warps) : "";
   if (isAnyOf<RenumberLanes, ChangeLayout, LayOut, PairCopies>(remedy) ||
       (isAnyOf<MoveAsVector>(remedy) && context.subject.access->space == Space::Shared))
     return fmt::format("try other block sizes, or another num_warps than {}", warps);
@@ -48,7 +51,7 @@ std::string textForTriton(const Remedy &remedy, const WordingContext &context) {
   if (isAnyOf<SumInRegister>(remedy))
     return "keep the sum in a variable, and store it once after the loop";
   if (isAnyOf<KeepOnChip>(remedy))
-    return fmt::format("use a smaller block, fewer stages, or a higher num_warps than {}", warps);
+    return "use a smaller block or fewer stages" + orMoreWarps;
   if (isAnyOf<TileForL1, StageInShared, TakeReadOnlyPath>(remedy))
     return "load the values once, and reuse them over a block of another shape";
   if (isAnyOf<TileForL2>(remedy))
@@ -58,7 +61,7 @@ std::string textForTriton(const Remedy &remedy, const WordingContext &context) {
         "use smaller blocks or split the loop, so that the grid has at least {} programs",
         context.gpu.multiprocessors);
   if (isAnyOf<MergeBlocks, EnlargeBlocks>(remedy))
-    return fmt::format("use a larger block, with a higher num_warps than {}", warps);
+    return "use a larger block" + orMoreWarps;
   if (isAnyOf<ShareLoopAmongLanes, GroupLikeWork>(remedy))
     return "choose a block size that the mask leaves fuller, or a lower num_warps";
   if (const auto *bounds = std::get_if<AllowRegisters>(&remedy))

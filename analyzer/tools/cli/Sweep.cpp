@@ -138,8 +138,10 @@ void tryBlocks(const Variations &plan, const LaunchView &written, const Analysis
       plan.triesUsualBlocks ? usualBlocks(kernel, written.launch) : plan.blocks;
   if (plan.triesUsualBlocks &&
       llvm::all_of(blocks, [&](const Dim3 &block) { return block == written.launch.block; }))
-    note("its indexing or its barriers depend on the block, so that is not varied; --vary-macro "
-         "can vary a tile size");
+    note(isPtxFile(analysis.file)
+             ? "its block is compiled in; compile each variant, and name all of their modules"
+             : "its indexing or its barriers depend on the block, so that is not varied; "
+               "--vary-macro can vary a tile size");
   for (const Dim3 &block : blocks) {
     if (block == written.launch.block)
       continue;
@@ -217,6 +219,10 @@ llvm::Expected<int> runSweep(Invocation &call) {
   for (const auto &[name, text] : plan->parameters[0])
     (request.settings.scope.launch.given[name] = parseGivenValue(text).value_or(GivenValue()))
         .variesLater = true;
+
+  if (!plan->macros[0].empty() && llvm::any_of(request.files, isPtxFile))
+    return failure(
+        "--vary-macro: PTX has no macros; compile each variant, and name all of their modules");
 
   std::vector<SweepRow> trials;
   std::map<Combination, std::vector<double>> times;
