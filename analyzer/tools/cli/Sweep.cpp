@@ -3,6 +3,7 @@
 #include "analyzer/output/Ranking.h"
 #include "analyzer/output/wording/Findings.h"
 #include "analyzer/support/Failure.h"
+#include "analyzer/support/source/TextFile.h"
 #include "analyzer/tools/cli/Batch.h"
 #include "models/kernel/BlockShapes.h"
 #include "models/requests/Faults.h"
