@@ -37,9 +37,10 @@ CountsBySpace countsOf(const Kernel &kernel, const Launch &launch, const Analysi
   return all;
 }
 
-bool agree(const Counts &clangs, const Counts &nvccs) {
-  // A sample is right only within some percent.
-  const double tolerance = nvccs.basis == Basis::Exact ? 0.01 : 0.1;
+bool agree(Space space, const Counts &clangs, const Counts &nvccs) {
+  // A sample is right only within some percent. Local counts are estimates even if they are not
+  // sampled.
+  const double tolerance = nvccs.basis == Basis::Exact || space == Space::Local ? 0.01 : 0.1;
   const auto isClose = [&](double first, double second) {
     return std::abs(first - second) <= tolerance * std::max(first, second);
   };
@@ -70,7 +71,7 @@ public:
 
 private:
   void add(Space space, const Counts &clangs, const Counts &nvccs) {
-    const bool isSame = agree(clangs, nvccs);
+    const bool isSame = agree(space, clangs, nvccs);
     isConfirmed.try_emplace(space, true).first->second &= isSame && nvccs.basis == Basis::Exact;
     if (clangs.basis == Basis::Unknown && nvccs.basis != Basis::Unknown) {
       corrected.insert(space);
