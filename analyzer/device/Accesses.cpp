@@ -171,8 +171,8 @@ private:
         pointer->getType()->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED;
     found.access.space = isShared ? Space::Shared : Space::Global;
     if (opcode) {
-      locateInPtx(found.access, applyOpcode(*opcode, found.access));
       isVolatile = opcode->hasAny({"volatile", "relaxed", "acquire", "release"});
+      locateInPtx(found.access, applyOpcode(*opcode, found.access));
     } else {
       locate(found.access, !isShared);
     }

@@ -167,6 +167,14 @@ OperationCost costOfCall(const llvm::CallBase &call, bool isDouble) {
   return isDouble ? PlainDouble : name.contains("min") || name.contains("max") ? Logic : Plain;
 }
 
+// A product that widens is one instruction, which can take an addition along.
+OperationCost costOfProduct(const Instruction &product, double words) {
+  if (isWideProduct(product) && words == 2)
+    return llvm::all_of(product.users(), llvm::IsaPred<llvm::AddOperator>) ? OperationCost()
+                                                                           : Plain;
+  return times(Plain, (words == 2 ? 3 : 1) - (isFusedIntoAddition(product) ? words : 0));
+}
+
 OperationCost costOfDivision(const Instruction &division, bool isWide) {
   if (llvm::isa<llvm::Constant>(division.getOperand(1)))
     return isWide ? WideDivisionByConstant : DivisionByConstant;
@@ -201,11 +209,7 @@ OperationCost costOf(const Instruction &instruction) {
   case Instruction::FDiv: return costOfFunction(instruction, "div", isDouble).value_or(Plain);
   case Instruction::FRem: return costOfFunction(instruction, "fmod", isDouble).value_or(Plain);
   case Instruction::Mul:
-  case Instruction::Shl:
-    if (isWideProduct(instruction) && words == 2)
-      return llvm::all_of(instruction.users(), llvm::IsaPred<llvm::AddOperator>) ? OperationCost()
-                                                                                 : Plain;
-    return times(Plain, (words == 2 ? 3 : 1) - (isFusedIntoAddition(instruction) ? words : 0));
+  case Instruction::Shl: return costOfProduct(instruction, words);
   case Instruction::Add:
     return times(Plain, llvm::any_of(instruction.operand_values(),
                                      [](const llvm::Value *term) { return isWideProduct(*term); })

@@ -230,6 +230,23 @@ bool mayRunOutOfStep(const BoundKernel &bound, const BoundAccess &member) {
          Noticeable * countExecutions(bound.domainOf(member.loops, boolean(true)));
 }
 
+// Where the GPU may price a request otherwise than its rules do.
+std::vector<Why> doubtsAboutHardware(const Access &access, const RequestRules &rules,
+                                     const LaneAddresses &example) {
+  std::vector<Why> doubts;
+  if (access.atomic().collisions == Collisions::Retry)
+    doubts.push_back(Why::Retries);
+  if (access.is<payload::FragmentPart>() && !rules.hasMeasuredFragments)
+    doubts.push_back(Why::FragmentsOfLaterGpus);
+  if (access.isAtomic() && !rules.l1.hasMeasuredAtomics)
+    doubts.push_back(Why::AtomicsOfLaterGpus);
+  // The census knows addresses modulo a line, and these rows are two lines long.
+  if (access.space == Space::Shared && rules.banks == Banks::Kepler && !rules.hasEightByteBanks &&
+      dependsOnRow(access, rules, example))
+    doubts.push_back(Why::HalfOfRow);
+  return doubts;
+}
+
 // Lowers the basis for each thing that the count does not know, and gives the reasons.
 void settleBasis(const BoundAccess &bound, const RequestRules &rules, const Family &family,
                  const WarpCensus &census, bool isOutOfStep, AccessPrediction &prediction) {
@@ -264,16 +281,8 @@ void settleBasis(const BoundAccess &bound, const RequestRules &rules, const Fami
     lower(Basis::Estimated, {Why::OutOfStep});
   if (bound.access.space == Space::Local && !bound.access.doubt)
     lower(Basis::Estimated, {Why::Local});
-  if (bound.access.atomic().collisions == Collisions::Retry)
-    lower(Basis::Estimated, {Why::Retries});
-  if (bound.access.is<payload::FragmentPart>() && !rules.hasMeasuredFragments)
-    lower(Basis::Estimated, {Why::FragmentsOfLaterGpus});
-  if (bound.access.isAtomic() && !rules.l1.hasMeasuredAtomics)
-    lower(Basis::Estimated, {Why::AtomicsOfLaterGpus});
-  // The census knows addresses modulo a line, and these rows are two lines long.
-  if (bound.access.space == Space::Shared && rules.banks == Banks::Kepler &&
-      !rules.hasEightByteBanks && dependsOnRow(bound.access, rules, prediction.example))
-    lower(Basis::Estimated, {Why::HalfOfRow});
+  for (const Why why : doubtsAboutHardware(bound.access, rules, prediction.example))
+    lower(Basis::Estimated, {why});
   // Whole lines leave a prefetch little to add.
   if (bound.access.prefetchBytes > 2 * SectorBytes &&
       prediction.cost.bytesMoved < prediction.cost.lines * LineBytes / 2)

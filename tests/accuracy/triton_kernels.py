@@ -35,6 +35,10 @@ def values_of(name: str, args: argparse.Namespace) -> dict[str, list[float]]:
     return values
 
 
+def holds(figure: str, value: float, bound: float) -> bool:
+    return value <= bound if figure in score.ERRORS else 100 * value >= bound
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("warplint")
@@ -48,8 +52,7 @@ def main() -> int:
         score.fill(programs.ROOT / "docs/accuracy.md", "triton", table)
     short = [f"{name}: {figure} needs {bound}"
              for name, bars in BARS.items() for figure, bound in (bar.split("=") for bar in bars.split())
-             if (figure in COUNTS or shutil.which("ptxas"))
-             and (mean(columns[name][figure]) > float(bound) if figure in score.ERRORS else 100 * mean(columns[name][figure]) < float(bound))]
+             if (figure in COUNTS or shutil.which("ptxas")) and not holds(figure, mean(columns[name][figure]), float(bound))]
     print(*short, sep="\n")
     return int(bool(short))
 

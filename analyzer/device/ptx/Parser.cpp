@@ -45,7 +45,7 @@ public:
   // Up to the brace that closes a function's body, or to the end of an asm statement.
   std::vector<PtxStatement> statements(bool isBody) {
     std::vector<PtxStatement> all;
-    for (int depth = 0; !tokens.isAtEnd() && !(isBody && depth == 0 && tokens.peek() == "}");) {
+    for (int depth = 0; !tokens.isAtEnd() && (!isBody || depth != 0 || tokens.peek() != "}");) {
       depth += tokens.peek() == "{" ? 1 : tokens.peek() == "}" ? -1 : 0;
       if (std::cmp_greater(depth, DeepestScope))
         tokens.fail("its braces are nested too deeply");

@@ -56,7 +56,8 @@ bool PtxTokens::isAtNumber() const { return startsNumber(token); }
 void PtxTokens::skipBlanks() {
   const StringRef before = rest;
   for (rest = rest.ltrim(); rest.starts_with("//") || rest.starts_with("/*"); rest = rest.ltrim())
-    rest = rest.drop_front(2).split(rest[1] == '/' ? "\n" : "*/").second;
+    rest = rest[1] == '/' ? rest.substr(rest.find_first_of("\r\n"))
+                          : rest.drop_front(2).split("*/").second;
   // The end of the text counts to the line of its last token.
   if (!rest.empty())
     tokenLine += before.drop_back(rest.size()).count('\n');

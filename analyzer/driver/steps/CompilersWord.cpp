@@ -21,7 +21,7 @@ namespace {
 // The two compilers mangle static kernels, unnamed namespaces and lambdas each in its own way.
 class SymbolFinder {
 public:
-  explicit SymbolFinder(auto &&symbols) {
+  explicit SymbolFinder(const auto &symbols) {
     for (const llvm::StringRef symbol : symbols)
       byDemangled[llvm::demangle(withoutStaticPrefix(symbol))] = symbol;
   }
