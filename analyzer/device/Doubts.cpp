@@ -140,6 +140,26 @@ void doubtUnforwardedLoads(Kernel &kernel, const std::vector<Step> &steps) {
   }
 }
 
+// LLVM looks no further for an earlier load of the same read-only value.
+void doubtRepeatedLoads(Kernel &kernel, const std::vector<Step> &steps) {
+  std::set<std::pair<Expr::Fingerprint, Expr::Fingerprint>> loaded;
+  for (const Step &step : steps)
+    if (Access *load = step.kind == Step::Kind::Access ? &kernel.accesses[step.index] : nullptr;
+        load != nullptr && load->hint == CacheHint::ReadOnly && load->isOrdinary() &&
+        !loaded.emplace(load->address.fingerprint(), load->guard.fingerprint()).second)
+      doubt(*load, Why::StoredValueKept);
+}
+
+// Where we keep an element in a register during a loop, nvcc may store it in each iteration.
+void doubtPromotedStores(Kernel &kernel) {
+  std::set<Expr::Fingerprint> promoted;
+  for (Access &access : kernel.accesses)
+    if (access.doubt.why == Why::LoadedForRemainder)
+      promoted.insert(access.address.fingerprint());
+    else if (access.writes() && promoted.contains(access.address.fingerprint()))
+      doubt(access, Why::LeftInLoop);
+}
+
 // Those of inner loops too. Returns false at a barrier, across which no access moves.
 bool collectAccesses(Kernel &kernel, const std::vector<Step> &steps,
                      std::vector<Access *> &accesses) {
@@ -180,6 +200,25 @@ void doubtCarriedLoads(const Loop &loop, const std::vector<Access *> &inside) {
     for (int64_t back = 1; back < UnrollFactor; ++back)
       if (places.contains({place.first, place.second + back * stride}))
         doubt(*load, Why::CarriedOver);
+}
+
+// The same with a stride that is no constant, as in a[i + n*k] = f(a[i + n*(k - 1)]).
+void doubtLoadsOfLastStore(const Loop &loop, const std::vector<Access *> &inside) {
+  Rewriter withoutNames([](const Expr &node, Rewriter &rewrite) {
+    return node.op() == Op::Named ? std::optional(rewrite(node[0])) : std::nullopt;
+  });
+  const auto placeOf = [&](const Expr &address) {
+    const LinearForm form = multiplyOut(withoutNames(address));
+    return std::pair(form.variablePart(), form.offset);
+  };
+  std::set<std::pair<Expr::Fingerprint, int64_t>> stored;
+  for (const Access *store : inside)
+    if (store->operation == Operation::Store && store->address.variesWithLoop(loop.depth))
+      stored.insert(placeOf(store->address));
+  for (Access *load : inside)
+    if (!stored.empty() && load->operation == Operation::Load && load->isOrdinary() &&
+        stored.contains(placeOf(atIteration(load->address, loop.depth, iteration(loop.depth) + 1))))
+      doubt(*load, Why::CarriedOver);
 }
 
 } // namespace
@@ -254,11 +293,16 @@ Why doubtAbout(const llvm::Instruction &instruction) {
 }
 
 void addDoubtsAboutNvcc(Kernel &kernel) {
+  doubtPromotedStores(kernel);
+  doubtRepeatedLoads(kernel, kernel.body);
   doubtUnforwardedLoads(kernel, kernel.body);
   for (const Loop &loop : kernel.loops) {
     if (std::vector<Access *> inside;
-        loop.isUnrolledByFour && collectAccesses(kernel, loop.body, inside))
+        loop.isUnrolledByFour && collectAccesses(kernel, loop.body, inside)) {
       doubtCarriedLoads(loop, inside);
+      doubtLoadsOfLastStore(loop, inside);
+    }
+    doubtRepeatedLoads(kernel, loop.body);
     doubtUnforwardedLoads(kernel, loop.body);
   }
 }

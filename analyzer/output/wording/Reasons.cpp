@@ -52,7 +52,7 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
            "other";
   case Why::SharedTableReading:
     return "nvcc may share one reading of libdevice's table among calls";
-  case Why::StoredValueKept: return "nvcc may keep the value that was stored here";
+  case Why::StoredValueKept: return "nvcc may keep the value that was stored or loaded here";
   case Why::Hoisted: return "the compiler may hoist it out of its loop";
   case Why::CarriedOver: return "nvcc may keep its value from an earlier iteration";
   case Why::Speculated: return "nvcc may run it ahead of its test";
