@@ -8,7 +8,7 @@ __global__ void dense(const float4 *in, float *out) {
 }
 
 // It uses an eighth of the 64 MiB that it moves: 2.7 us.
-__global__ void strided(const float *in, float *out) { if (in[8 * I] == -1) *out = 0; }
+__global__ void strided(const volatile float *in) { [[maybe_unused]] const float value = in[8 * I]; }
 
 // 524,288 blocks take 0.58 ns each to start. An SM holds 32 of them.
 __global__ void nothing(float *out) { out[I] = 0; }
@@ -22,7 +22,7 @@ __global__ void eightLanes(float *out, int steps) {
 
 void launch(const float *in, float *out) {
   dense<<<16384, 256>>>((const float4 *)in, out); //! launch floor_nanoseconds=24200+-2% peak_dram_gb_per_second=3352+-1 occupancy_limit=warps
-  strided<<<8192, 256>>>(in, out);                //! launch floor_nanoseconds=5100+-3% bottleneck=DRAM
+  strided<<<8192, 256>>>(in);                     //! launch floor_nanoseconds=5100+-3% bottleneck=DRAM
   nothing<<<524288, 32>>>(out);                   //! launch bottleneck="block starts" nanoseconds=306500+-1% occupancy_limit=blocks
   eightLanes<<<4096, 256>>>(out, 4096);           //! launch active_lanes=8+-0.2
 }
