@@ -17,7 +17,7 @@ struct ParsedKernel {
   std::string symbol = {};
   std::string identity = {};  // by which host code launches it
   bool isLibrarysOwn = false; // it runs none of the user's code, so it has a time and no findings
-  std::optional<uint64_t> dynamicSharedBytes = {}; // where its compiler has settled that
+  uint64_t dynamicSharedBytes = 0; // where its compiler has settled that
 
   bool isAnalyzed() const { return isWanted && !failure; }
 };

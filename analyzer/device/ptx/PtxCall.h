@@ -7,7 +7,7 @@
 //   call @"ptx tex.2d.v4.f32.f32 ffff ,lff"(t, x, y)
 //
 // A load, a store or an atomic is LLVM's own, with its opcode as metadata. It is volatile there, as
-// ptxas gets just these accesses, and no pass of ours may merge or move them.
+// ptxas gets just these accesses, and none of LLVM's passes may merge or move them.
 #pragma once
 
 #include "analyzer/device/ptx/Opcode.h"
@@ -30,7 +30,6 @@ public:
   // The values of an operand, by its position in the instruction. A result has none, and nor has
   // one past the last.
   llvm::ArrayRef<llvm::Use> operand(size_t position) const;
-  size_t operandCount() const { return types.count(',') + 1; }
 
   const llvm::CallBase &call;
   PtxOpcode opcode;

@@ -20,11 +20,11 @@ namespace fs = std::filesystem;
 using Database = std::vector<CompileCommand>;
 
 bool isSource(const std::string &name) { return isCudaSource(name) || isHostSource(name); }
-bool isModule(const std::string &name) { return isPtxFile(name); }
 
 template <class Iterator>
-std::vector<std::string> sourcesIn(const fs::path &folder,
-                                   bool (*isWanted)(const std::string &) = isSource) {
+std::vector<std::string>
+sourcesIn(const fs::path &folder,
+          llvm::function_ref<bool(const std::string &)> isWanted = isSource) {
   std::vector<std::string> sources;
   std::error_code error;
   for (Iterator entry(folder, fs::directory_options::skip_permission_denied, error);
@@ -174,7 +174,7 @@ private:
         llvm::copy_if(found, std::inserter(inFolders, inFolders.end()), isHostSource);
         // Beside CUDA sources, PTX is what a build has left of them.
         if (llvm::all_of(found, isHostSource))
-          found = sourcesIn<fs::recursive_directory_iterator>(path, isModule);
+          found = sourcesIn<fs::recursive_directory_iterator>(path, isPtxFile);
         if (found.empty())
           return failure("there is no .cu file under '{}', and no .ptx", path);
       }
@@ -305,10 +305,9 @@ private:
     llvm::Expected<const Database *> database = databaseFor(job.file);
     if (!database)
       return database.takeError();
-    const std::string target = isPtxFile(job.file) ? targetOfPtxFile(job.file) : "";
-    const CompileCommand command = isPtxFile(job.file)
-                                       ? CompileCommand{.flags = {"-arch=" + target}}
-                                       : commandOf(job, **database);
+    const CompileCommand command =
+        isPtxFile(job.file) ? CompileCommand{.flags = {"-arch=" + targetOfPtxFile(job.file)}}
+                            : commandOf(job, **database);
     if (llvm::Error error = flagsOf(command).moveInto(job.settings.scope.flags))
       job.failure = llvm::toString(std::move(error));
     return findToolkit(request.cudaPath, job.settings.scope.flags.toolkitHints)

@@ -43,14 +43,15 @@ private:
 };
 
 bool adoptAll(const KernelResources &resources, Inventory &inventory) {
+  if (resources.empty())
+    return false;
   SymbolFinder findSymbol(llvm::make_first_range(resources));
   for (ParsedKernel &parsed : inventory.kernels)
-    if (const auto known = parsed.isAnalyzed() && !resources.empty()
-                               ? resources.find(findSymbol(parsed.symbol))
-                               : resources.end();
+    if (const auto known =
+            parsed.isAnalyzed() ? resources.find(findSymbol(parsed.symbol)) : resources.end();
         known != resources.end())
       adoptResources(parsed.kernel, known->second);
-  return !resources.empty();
+  return true;
 }
 
 // The compiler's time does not count against ours.

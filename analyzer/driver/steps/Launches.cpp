@@ -241,7 +241,7 @@ Workload workloadOfFile(const Inventory &inventory, const std::string &source,
     if (parsed.isAnalyzed() && !launched.contains(index)) {
       LaunchSite &open = workload.sites.emplace_back(openSite(parsed.kernel.parameters, workload));
       open.kernel = index;
-      open.sharedBytes = constant(parsed.dynamicSharedBytes.value_or(0), Int64);
+      open.sharedBytes = constant(parsed.dynamicSharedBytes, Int64);
       open.run.isApart = workload.isWholeProgram && workload.launchesOfUnknownKernels.empty() &&
                          !program.sites.empty();
     }

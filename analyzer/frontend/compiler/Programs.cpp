@@ -70,18 +70,15 @@ std::string asResponseFile(const std::vector<std::string> &words) {
 std::optional<ToolkitProgram> findProgram(const std::string &name, const Toolkit &toolkit) {
   if (toolkit.requested == "none")
     return std::nullopt;
-  std::vector<std::string> candidates = {toolkit.requested + "/bin/" + name};
-  if (toolkit.requested.empty()) {
-    candidates.clear();
-    for (const std::string &root : usualToolkitRoots(name))
-      candidates.push_back(llvm::join_items("/", root, "bin", name));
-  }
-  for (const std::string &path : candidates)
+  for (const std::string &root :
+       toolkit.requested.empty() ? usualToolkitRoots(name) : std::vector{toolkit.requested}) {
+    const std::string path = llvm::join_items("/", root, "bin", name);
     if (llvm::sys::fs::file_status status;
         llvm::sys::fs::can_execute(path) && !llvm::sys::fs::status(path, status))
       return ToolkitProgram{
           path, fmt::format("{} {} {}", canonicalPath(path), status.getSize(),
                             status.getLastModificationTime().time_since_epoch().count())};
+  }
   return std::nullopt;
 }
 
