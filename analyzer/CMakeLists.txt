@@ -3,6 +3,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # Makes NAME.inc, which calls add(path, text) for each file under FOLDER.
 function(embed name folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+  list(FILTER files EXCLUDE REGEX "__pycache__")
   set(calls "")
   foreach(file IN LISTS files)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
@@ -15,6 +16,7 @@ endfunction()
 embed(BuiltInHeaders ${CMAKE_CURRENT_SOURCE_DIR}/frontend/headers)
 embed(RulePages ${PROJECT_SOURCE_DIR}/docs/rules)
 embed(Page ${CMAKE_CURRENT_SOURCE_DIR}/output/page)
+embed(PythonScripts ${CMAKE_CURRENT_SOURCE_DIR}/frontend/python/scripts)
 
 add_custom_command(
   OUTPUT ${generated}/Options.inc
@@ -52,6 +54,7 @@ warplint_layer(analyzer/frontend
   USES analyzer/device analyzer/frontend/command analyzer/host/workload analyzer/support/storage WITH llvm clang)
 warplint_layer(analyzer/frontend/edits USES analyzer/frontend rules WITH llvm clang)
 warplint_layer(analyzer/frontend/compiler USES analyzer/frontend analyzer/support/cubin models WITH llvm)
+warplint_layer(analyzer/frontend/python USES analyzer/support/storage WITH llvm)
 
 # Workload files, and recording a run: our side, and the two libraries that go into the user's
 # program. Those need no C++ library there, as the program may bring a newer one, and show it
@@ -80,7 +83,7 @@ warplint_layer(analyzer/result USES analyzer/support/storage rules WITH llvm)
 warplint_layer(analyzer/driver/analysis USES analyzer/host/workload analyzer/result WITH llvm)
 warplint_layer(analyzer/driver/fixes USES analyzer/driver/analysis analyzer/frontend/edits WITH llvm)
 warplint_layer(analyzer/driver/steps USES analyzer/driver/fixes analyzer/frontend/compiler analyzer/host analyzer/recording WITH llvm)
-warplint_layer(analyzer/driver/project USES analyzer/driver/steps WITH llvm clang)
+warplint_layer(analyzer/driver/project USES analyzer/driver/steps analyzer/frontend/python WITH llvm clang)
 
 # The wording makes a result of an analysis. The formats see the result alone.
 warplint_layer(analyzer/output/wording USES analyzer/driver/analysis WITH llvm)

@@ -47,6 +47,9 @@ FunctionFacts factsOfFunction(const clang::FunctionDecl &function, bool isDefine
                       function.getReturnType()->isEnumeralType()};
   if (isDefined)
     return facts;
+  if (const clang::CXXRecordDecl *result = function.getReturnType()->getPointeeCXXRecordDecl();
+      result != nullptr && result->getNameAsString() == "cudaDeviceProp")
+    facts.properties = fieldsIn(function.getReturnType()->getPointeeType(), declarations);
   // pkg-config names an installed library's headers with -I.
   const std::string header = declarations.locationOf(written.getFirstDecl()->getLocation()).file;
   facts.isUser &=
@@ -155,6 +158,7 @@ HostModule compile(const ClangCommand &command, const EditedFiles &edited, const
   std::vector<const clang::FunctionDecl *> launching;
   module.launches = writtenLaunches(declarations, launching);
   module.declared = declaredTypes(declarations);
+  module.bindings = bindingsOf(declarations);
   const SpoiltFunctions spoilt = prepareFunctions(*parse, given, module);
   if (!command.isHostCompilerClang() && parse->context().getTargetInfo().getTriple().isX86())
     for (const HostFunction &function : declarations.hostFunctions())
@@ -177,6 +181,7 @@ HostModule compile(const ClangCommand &command, const EditedFiles &edited, const
     return module;
   }
   describeSymbols(*code, declarations, module);
+  module.callables = callablesOf(*code, module.bindings);
   markCompiled(*code, module);
   nameCaptures(*code);
   module.bitcode = bitcodeOf(*code->module);

@@ -41,4 +41,10 @@ DeclaredTypes declaredTypes(const Declarations &declarations);
 // Clang names a field's address after the field, and leaves that of a lambda's capture nameless.
 void nameCaptures(const GeneratedCode &code);
 
+// Bindings.cpp and Callables.cpp. What the user may name in a stated call.
+std::vector<Binding> bindingsOf(const Declarations &declarations);
+std::vector<Callable> callablesOf(const GeneratedCode &code, const std::vector<Binding> &bindings);
+// A default argument as such a call would give it. Empty if it is no plain constant.
+std::string statedFormOf(const clang::Expr &written, const clang::ASTContext &context);
+
 } // namespace warplint

@@ -45,8 +45,8 @@ public:
     for (const clang::FunctionDecl *kernel : declarations.kernels()) {
       ParsedKernel &parsed = result.kernels.emplace_back(declarations.outlineOf(*kernel));
       parsed.isLibrarysOwn = isInLibrary(*kernel) && functorsOf(*kernel).empty();
-      parsed.isWanted =
-          isWanted(parsed.kernel) && !(parsed.isLibrarysOwn && spoilt.contains(kernel));
+      parsed.isWanted = isWanted(parsed.kernel) && !parse.skips(*kernel) &&
+                        !(parsed.isLibrarysOwn && spoilt.contains(kernel));
       if (const auto *problem = spoilt.find(kernel); problem != spoilt.end())
         parsed.failure = problem->second;
       else if (findEditPoints != nullptr && parsed.isWanted)

@@ -1,11 +1,14 @@
 #include "analyzer/frontend/Parse.h"
 
 #include "analyzer/frontend/Dialect.h"
+#include "analyzer/frontend/KernelNames.h"
 #include "analyzer/frontend/Prefix.h"
 #include "analyzer/frontend/SourceMarks.h"
 #include "analyzer/support/storage/DiskCache.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTMutationListener.h>
+#include <clang/AST/Attr.h>
 #include <clang/Basic/Stack.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
@@ -22,7 +25,12 @@ struct Parse::State {
       action->EndSourceFile();
   }
 
+  bool skips(const clang::FunctionDecl &kernel) const {
+    return onlyKernels && !kernel.isInvalidDecl() && !onlyKernels->contains(deviceSymbolOf(kernel));
+  }
+
   Side side = Side::Device;
+  std::optional<std::set<std::string>> onlyKernels;
   ErrorLog log;
   std::vector<clang::Decl *> topLevel;
   std::vector<clang::Decl *> lateDefinitions;
@@ -40,7 +48,7 @@ struct Parse::State {
 
 namespace {
 
-class Consumer : public clang::ASTConsumer {
+class Consumer : public clang::ASTConsumer, public clang::ASTMutationListener {
 public:
   explicit Consumer(Parse::State &state) : state(state) {}
 
@@ -62,6 +70,14 @@ public:
     return isSkippedOnHost(*declaration);
   }
   void HandleTranslationUnit(clang::ASTContext & /*context*/) override { state.reachedEnd = true; }
+
+  clang::ASTMutationListener *GetASTMutationListener() override { return this; }
+  // Clang takes a function with a skipped body for one that is instantiated already.
+  void InstantiationRequested(const clang::ValueDecl *declaration) override {
+    if (const auto *kernel = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+        kernel != nullptr && kernel->hasAttr<clang::CUDAGlobalAttr>() && state.skips(*kernel))
+      const_cast<clang::FunctionDecl *>(kernel)->setHasSkippedBody();
+  }
 
 private:
   void add(clang::Decl *declaration) {
@@ -135,6 +151,7 @@ std::unique_ptr<Parse::State> parseOnce(const ClangCommand &command, const Edite
                                         CacheUse use) {
   auto state = std::make_unique<Parse::State>();
   state->side = command.side;
+  state->onlyKernels = command.onlyKernels;
   ClangFiles files(edited);
   state->inputs = files.inputs;
   state->command = commandWithPrefix(command, files, use);
@@ -160,6 +177,8 @@ clang::ASTContext &Parse::context() const { return state->compiler->getASTContex
 const ErrorLog &Parse::log() const { return state->log; }
 const SourceMarks &Parse::marks() const { return state->marks; }
 const InputLog &Parse::inputs() const { return *state->inputs; }
+
+bool Parse::skips(const clang::FunctionDecl &kernel) const { return state->skips(kernel); }
 
 std::set<std::string> Parse::userFiles() const {
   std::set<std::string> files = state->command.preamble.userFiles;
@@ -204,7 +223,8 @@ void Parse::replayDeclarations(llvm::function_ref<void(clang::Decl &)> declare,
 std::string cacheKeyOf(const ClangCommand &command) {
   return llvm::join_items("\n", "parse", buildStamp(), canonicalPath("."), command.file,
                           searchPathsFromEnvironment(), llvm::join(command.options, "\n"),
-                          llvm::join(command.forcedIncludes, "\n"));
+                          llvm::join(command.forcedIncludes, "\n"), save(command.lateMacros),
+                          save(command.onlyKernels));
 }
 
 llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited) {

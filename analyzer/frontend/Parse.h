@@ -33,6 +33,8 @@ public:
   const InputLog &inputs() const;
   std::set<std::string> userFiles() const;
   MacroUses macroUses() const;
+  // Whether the command leaves it out.
+  bool skips(const clang::FunctionDecl &kernel) const;
 
   // Classes whose virtual table this file defines, and C's variables with no initializer.
   const std::vector<clang::Decl *> &lateDefinitions() const;

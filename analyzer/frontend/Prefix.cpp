@@ -212,7 +212,8 @@ void addLayers(const ClangCommand &command, Layers layers, ClangFiles &files,
   if (!leading.lines.empty())
     layers.add(root + "/layer1", leading.lines + leading.lines);
   // Beside the file, so that its includes are looked for in the same folder.
-  const std::string preamble = command.keepsPreamble ? preambleOf(command, *files.all) : "";
+  const std::string preamble =
+      command.keepsPreamble && command.lateMacros.empty() ? preambleOf(command, *files.all) : "";
   std::optional<HeaderFacts> facts =
       preamble.empty() ? std::nullopt
                        : layers.add(command.file + ".preamble", preamble, command.side);
@@ -239,6 +240,7 @@ PrefixedCommand commandWithPrefix(const ClangCommand &command, ClangFiles &files
   if (const std::optional<DiskCache> cache =
           use != CacheUse::None ? DiskCache::open() : std::nullopt)
     addLayers(command, {command, *cache, files, use, words}, files, result);
+  llvm::append_range(words, command.lateMacros);
   for (const std::string &header : command.forcedIncludes)
     words.insert(words.end(), {"-include", header});
   words.push_back(command.file);

@@ -3,6 +3,7 @@
 #include "analyzer/host/Evaluation.h"
 #include "analyzer/support/Dump.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/Path.h>
@@ -99,15 +100,25 @@ public:
     return std::move(workload);
   }
 
+  Workload run(llvm::ArrayRef<BoundCall> calls) && {
+    CallsMade made;
+    const std::unique_ptr<Evaluation> evaluation =
+        evaluateInRounds(whole, [&](Evaluation &round) { made = round.runCalls(calls); });
+    workload.isWholeProgram = true;
+    workload.callsMade = std::move(made);
+    evaluation->finish(workload, coverage);
+    return std::move(workload);
+  }
+
 private:
   // Long loops are skipped at first. Those that a launch turns out to depend on get more work.
-  std::unique_ptr<Evaluation> evaluateInRounds(Program &program, const llvm::Function &main,
-                                               const Arguments &arguments) const {
+  std::unique_ptr<Evaluation> evaluateInRounds(Program &program,
+                                               llvm::function_ref<void(Evaluation &)> runIt) const {
     Budget budget = Budget::forMain();
     uint64_t spent = 0;
     for (unsigned round = 1;; ++round) {
       auto evaluation = std::make_unique<Evaluation>(program, surroundings, budget);
-      evaluation->runMain(main, arguments);
+      runIt(*evaluation);
       spent += evaluation->work();
       const size_t favoured = budget.favouredLoops.size();
       budget.favouredLoops.merge(evaluation->loopsThatMatter());
@@ -120,10 +131,12 @@ private:
   // taken to have no arguments.
   void evaluateMain(Program &program, const Unit &unit, Arguments arguments) {
     const llvm::Function &main = *unit.module->getFunction("main");
-    std::unique_ptr<Evaluation> usual = evaluateInRounds(program, main, arguments);
+    const auto evaluateWith = [&](const Arguments &words) {
+      return evaluateInRounds(program, [&](Evaluation &round) { round.runMain(main, words); });
+    };
+    std::unique_ptr<Evaluation> usual = evaluateWith(arguments);
     if (!arguments && usual->isSwamped())
-      if (std::unique_ptr<Evaluation> bare =
-              evaluateInRounds(program, main, Arguments(std::in_place));
+      if (std::unique_ptr<Evaluation> bare = evaluateWith(Arguments(std::in_place));
           bare->siteCount() > 0 && bare->work() < usual->work()) {
         usual = std::move(bare);
         usual->markAsDefaults(main);
@@ -176,6 +189,48 @@ DeclaredTypes typesOfWhatMayBeGiven(llvm::ArrayRef<const HostModule *> modules,
   return declared;
 }
 
+using Evaluate = llvm::function_ref<Workload(llvm::ArrayRef<BoundCall>)>;
+
+Workload launchesOfCalls(llvm::ArrayRef<StatedCall> calls, const Program &program,
+                         Evaluate evaluate) {
+  std::vector<BoundCall> bound;
+  for (const StatedCall &call : calls) {
+    llvm::Expected<std::optional<BoundCall>> found = bindCall(call, program);
+    if (!found)
+      return {.callsMade = CallsMade{fmt::format("cannot call {}: {}", call.function,
+                                                 llvm::toString(found.takeError()))}};
+    if (std::optional<BoundCall> &one = *found)
+      bound.push_back(*std::move(one));
+  }
+  Workload workload = bound.empty() ? Workload() : evaluate(bound);
+  for (const BoundCall &call : bound)
+    workload.givenNamesUsed.insert(call.name);
+  return workload;
+}
+
+// No kernel may go unchecked without a word, and an error may be why a call finds none.
+void explainCalls(llvm::ArrayRef<const HostModule *> modules, bool areConfigured,
+                  const std::vector<LaunchSite> &sites, CallsMade &made) {
+  if (sites.empty() && made.refusal.empty())
+    made.refusal = llvm::join(llvm::reverse(made.notes), "; ");
+  std::set<std::string_view> others;
+  for (const HostModule *module : modules) {
+    for (const KernelSignature &kernel : llvm::make_second_range(module->kernels))
+      others.insert(kernel.identity);
+    const std::optional<Problem> &error = module->firstError;
+    if (error && made.filesWithErrors.insert(module->file).second &&
+        made.filesWithErrors.size() == 1 && !made.refusal.empty())
+      made.refusal += fmt::format("\n{}:{}: note: an error here may be why: {}",
+                                  error->location.file, error->location.line, error->message);
+  }
+  for (const LaunchSite &site : sites)
+    others.erase(site.identity);
+  if (areConfigured && !others.empty())
+    made.notes.insert(
+        fmt::format("only what the calls launch is checked, which leaves out {} of the kernels",
+                    others.size()));
+}
+
 } // namespace
 
 Workload evaluateProgram(llvm::ArrayRef<const HostModule *> modules, const Gpu &gpu,
@@ -204,6 +259,19 @@ Workload evaluateProgram(llvm::ArrayRef<const HostModule *> modules, const Gpu &
   std::vector<const Unit *> all;
   llvm::append_range(all, llvm::make_pointer_range(units));
   Program whole(all);
+  Workload ofCalls = launchesOfCalls(input.calls, whole, [&](llvm::ArrayRef<BoundCall> calls) {
+    return withOneMeaningEach(given, modules, [&](GivenNames &names) {
+      return Survey(units, whole, {gpu, names, input.files}).run(calls);
+    });
+  });
+  // Where a project's calls lead to none of these files' kernels, they are taken as usual.
+  if (std::optional<CallsMade> &made = ofCalls.callsMade;
+      made &&
+      (!input.calls[0].mayBeElsewhere || !ofCalls.sites.empty() || !made->refusal.empty())) {
+    explainCalls(modules, input.calls[0].mayBeElsewhere, ofCalls.sites, *made);
+    ofCalls.declared = declared;
+    return ofCalls;
+  }
   Workload workload = withOneMeaningEach(given, modules, [&](GivenNames &names) {
     return Survey(units, whole, {gpu, names, input.files}).run(input.arguments, failed);
   });

@@ -3,10 +3,12 @@
 // Each `main` starts a program, and is followed through all files. A function that launches and
 // that nothing calls is an entry of its own, with unknown arguments, as in a library; so is one
 // that code out of sight was handed. A launch that none of these reach is then looked at alone.
+// Calls that the user has stated take the place of all that.
 #pragma once
 
 #include "analyzer/host/workload/HostModule.h"
 #include "analyzer/host/workload/InputFiles.h"
+#include "analyzer/host/workload/StatedCall.h"
 #include "analyzer/host/workload/Workload.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -18,6 +20,7 @@ struct ProgramInput {
   GivenValues given = {};
   std::optional<std::vector<std::string>> arguments = {}; // without the program's name
   InputFiles files = {};
+  std::vector<StatedCall> calls = {};
 };
 
 Workload evaluateProgram(llvm::ArrayRef<const HostModule *> modules, const Gpu &gpu,

@@ -1,8 +1,10 @@
 #include "analyzer/host/Evaluation.h"
 
+#include "analyzer/host/interpreter/Names.h"
 #include "analyzer/host/library/Summaries.h"
 #include "analyzer/host/machine/Arithmetic.h"
 
+#include <fmt/format.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace warplint::host {
@@ -64,6 +66,39 @@ void Evaluation::runMain(const llvm::Function &main,
   started.push_back(&main);
   if (interpreter.call(program.routineOf(main), {count, words}).returns)
     library.runExitHandlers(interpreter);
+}
+
+CallsMade Evaluation::runCalls(llvm::ArrayRef<BoundCall> calls) {
+  CallsMade made;
+  for (const BoundCall &call : calls) {
+    Routine &routine = program.routineOf(*call.function);
+    const llvm::SaveAndRestore<const std::string *> naming(machine.unknowns.scope, &routine.name);
+    const StatedArguments stated(call, library, machine);
+    std::vector<Value> arguments;
+    for (const llvm::Argument &parameter : call.function->args()) {
+      const std::optional<Value> value = stated(parameter);
+      arguments.push_back(value ? *value : unknownArgument(parameter));
+    }
+    started.push_back(call.function);
+    const size_t launchesBefore = library.launchesMade;
+    if (!interpreter.call(routine, arguments).returns)
+      return {fmt::format("the call of {} fails{}", call.name, whereItEnded())};
+    if (library.launchesMade == launchesBefore)
+      made.notes.insert(call.name + " launches no kernel with these arguments");
+  }
+  for (const std::string &cause : interpreter.gaps.causes())
+    made.notes.insert("launches may be missing, as " + cause);
+  return made;
+}
+
+std::string Evaluation::whereItEnded() const {
+  const std::optional<Location> place = interpreter.lastEnd != nullptr
+                                            ? locationOf(interpreter.lastEnd->getDebugLoc())
+                                            : std::nullopt;
+  return (place ? fmt::format(" at {}:{}", place->file, place->line) : "") +
+         (!library.lastRefusal.empty() ? ", as " + library.lastRefusal
+          : place                      ? ": " + normalizedLine(SourceText().lineAt(*place))
+                                       : "");
 }
 
 // Other code may have run before an entry, any number of times.

@@ -1,7 +1,7 @@
 // One evaluation of one program: from its main, from its entries, or of launches one by one.
 #pragma once
 
-#include "analyzer/host/interpreter/Library.h"
+#include "analyzer/host/StatedCalls.h"
 
 namespace warplint::host {
 
@@ -33,6 +33,8 @@ public:
   // `arguments` are without the program's name.
   void runMain(const llvm::Function &main,
                const std::optional<std::vector<std::string>> &arguments);
+  // One after the other, up to the first that fails.
+  CallsMade runCalls(llvm::ArrayRef<BoundCall> calls);
   // The launching functions that nothing refers to.
   void runEntries(const Coverage &coverage, bool isLibrary);
   // Those that only code out of sight would call: through their addresses or, in a library, by
@@ -56,6 +58,7 @@ private:
   std::span<LaunchSite> runEntry(const llvm::Function &function,
                                  const llvm::Instruction *launch = nullptr);
   Value unknownArgument(const llvm::Argument &parameter);
+  std::string whereItEnded() const;
   std::vector<Expr> unknownsThatMatter();
   std::vector<const llvm::Function *> usersLaunchingFunctions();
   std::vector<const llvm::Instruction *> unreachedIn(const llvm::Function &function,

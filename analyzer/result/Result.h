@@ -237,6 +237,10 @@ struct FileInputs {
   std::set<std::string> userFiles = {};       // that it was parsed from
   std::set<std::string> namesMatched = {};    // of the kernels and values that the user has named
   std::set<std::string> recordedKernels = {}; // of the workload file
+  // To offer for a name that matches nothing.
+  std::set<std::string> kernelNames = {};
+  std::set<std::string> valueNames = {};
+  std::string refusal = {}; // of a stated call
 };
 
 struct FileResult {

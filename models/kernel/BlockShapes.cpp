@@ -1,4 +1,5 @@
 #include "models/kernel/BlockShapes.h"
+#include <ranges>
 
 namespace warplint {
 namespace {
@@ -52,10 +53,27 @@ bool followsBlock(const Kernel &kernel, const Launch &launch, unsigned axis) {
   });
 }
 
+bool stepsByBlock(const Kernel &kernel, const Launch &launch) {
+  const auto usesWidth = [](const Expr &expression) {
+    return std::ranges::count(nodesOf(expression, Op::BlockDim), blockDim(0)) > 0;
+  };
+  const auto isOfGlobal = [](const Access &access) {
+    return access.space == Space::Global && access.address.dependsOn(source::ThreadX);
+  };
+  auto spread = kernel.accesses | std::views::filter(isOfGlobal);
+  return !spread.empty() && !followsBlock(kernel, launch, 0) &&
+         std::ranges::all_of(kernel.accesses, &Access::isDescribed) &&
+         std::ranges::any_of(spread, [&](const Access &access) {
+           return access.address.loops() != 0 && usesWidth(access.address);
+         });
+}
+
 std::optional<Launch> withBlock(const Kernel &kernel, const Launch &launch, const Dim3 &block) {
   Launch reshaped = launch;
   reshaped.block = block;
-  for (unsigned axis = 0; axis < 3; ++axis) {
+  const bool keepsColumns =
+      block[0] > 0 && block[0] % WarpSize == 0 && stepsByBlock(kernel, launch);
+  for (unsigned axis = keepsColumns ? 1 : 0; axis < 3; ++axis) {
     if (block[axis] == 0 ||
         (block[axis] != launch.block[axis] && !followsBlock(kernel, launch, axis)))
       return std::nullopt;
@@ -68,12 +86,16 @@ std::vector<Dim3> usualBlocks(const Kernel &kernel, const Launch &launch) {
   constexpr uint64_t Fewest = 64;
   constexpr uint64_t Most = 1024;
   std::vector<Dim3> blocks = {launch.block};
-  for (unsigned axis = 0; axis < 3; ++axis)
-    if (followsBlock(kernel, launch, axis))
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const uint64_t widest = axis == 0 && stepsByBlock(kernel, launch) ? Most
+                            : followsBlock(kernel, launch, axis)
+                                ? std::min(Most, launch.grid[axis] * launch.block[axis])
+                                : 0;
+    if (widest > 0)
       for (Dim3 block : std::exchange(blocks, {}))
-        for (block[axis] = 1; block[axis] <= std::min(Most, launch.grid[axis] * launch.block[axis]);
-             block[axis] *= 2)
+        for (block[axis] = 1; block[axis] <= widest; block[axis] *= 2)
           blocks.push_back(block);
+  }
   std::erase_if(
       blocks, [](const Dim3 &block) { return volumeOf(block) < Fewest || volumeOf(block) > Most; });
   return blocks;

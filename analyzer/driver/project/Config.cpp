@@ -33,6 +33,11 @@ StringRef checkGlob(const std::string &glob) {
                                                                         : "";
 }
 
+StringRef checkCall(const std::string &text) {
+  thread_local std::string mistake;
+  return mistake = llvm::toString(parseCall(text).takeError());
+}
+
 // What the value may be depends on its key.
 struct Assumption {
   StringRef name;
@@ -60,6 +65,7 @@ struct ConfigFile {
   std::vector<Checked<std::string, checkGlob>> exclude;
   std::optional<std::string> baseline;
   std::optional<std::string> workload;
+  std::vector<Checked<std::string, checkCall>> calls;
 };
 
 template <class Item> std::vector<std::string> valuesOf(const std::vector<Item> &items) {
@@ -109,6 +115,7 @@ template <> struct llvm::yaml::MappingTraits<warplint::ConfigFile> {
     io.mapOptional("exclude", file.exclude);
     io.mapOptional("baseline", file.baseline);
     io.mapOptional("workload", file.workload);
+    io.mapOptional("calls", file.calls);
   }
 };
 
@@ -138,6 +145,10 @@ llvm::Expected<Config> readConfig(const std::string &path) {
     config.baseline = shortPath(*file.baseline, folder);
   if (file.workload)
     config.workload = shortPath(*file.workload, folder);
+  if (file.workload && !file.calls.empty())
+    return failure("{}: both `calls` and `workload` say what is launched; keep one", path);
+  for (const std::string &text : valuesOf(file.calls))
+    config.calls.emplace_back(llvm::cantFail(parseCall(text))).mayBeElsewhere = true;
   return config;
 }
 

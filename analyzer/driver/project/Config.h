@@ -1,6 +1,7 @@
 // A project's .warplint.yaml. docs/findings.md gives the format.
 #pragma once
 
+#include "analyzer/host/workload/StatedCall.h"
 #include "analyzer/host/workload/Workload.h"
 #include "analyzer/support/source/Exclusions.h"
 #include "rules/Rule.h"
@@ -19,6 +20,7 @@ struct Config {
   Exclusions excluded = {};
   std::optional<std::string> baseline = {};
   std::optional<std::string> workload = {};
+  std::vector<StatedCall> calls = {};
 };
 
 llvm::Expected<Config> readConfig(const std::string &path);

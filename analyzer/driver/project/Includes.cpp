@@ -25,33 +25,60 @@ std::string directivePartOf(const std::string &file) {
   return text.take_front(text.find('\n', last)).str();
 }
 
+std::optional<std::string> findHeader(const std::string &name,
+                                      const std::filesystem::path &includer,
+                                      const std::vector<std::string> &folders) {
+  for (size_t tried = 0; tried <= folders.size(); ++tried) {
+    const std::filesystem::path path =
+        (tried == 0 ? includer.parent_path() : std::filesystem::path(folders[tried - 1])) / name;
+    if (llvm::sys::fs::is_regular_file(path.string()))
+      return canonicalPath(path);
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
+void IncludeGraph::setText(const std::string &file, const std::string &text) {
+  std::vector<std::string> &included = names[file] = {};
+  for (Directive &directive : directivesOf(text))
+    if (directive.kind == Directive::Kind::Include)
+      included.push_back(std::move(directive.name));
+}
+
 const std::vector<std::string> &IncludeGraph::namesIn(const std::string &file) {
-  const auto [entry, isNew] = names.try_emplace(file);
-  if (isNew)
-    for (Directive &directive : directivesOf(directivePartOf(file)))
-      if (directive.kind == Directive::Kind::Include)
-        entry->second.push_back(std::move(directive.name));
-  return entry->second;
+  if (!names.contains(file))
+    setText(file, directivePartOf(file));
+  return names[file];
 }
 
 const std::vector<std::string> &IncludeGraph::headersOf(const std::string &file,
                                                         const std::vector<std::string> &folders) {
   const auto [entry, isNew] = headers[folders].try_emplace(file);
-  if (!isNew)
-    return entry->second;
-  for (const std::string &name : namesIn(file))
-    for (size_t tried = 0; tried <= folders.size(); ++tried) {
-      const std::filesystem::path path = (tried == 0 ? std::filesystem::path(file).parent_path()
-                                                     : std::filesystem::path(folders[tried - 1])) /
-                                         name;
-      if (llvm::sys::fs::is_regular_file(path.string())) {
-        entry->second.push_back(canonicalPath(path));
-        break;
-      }
-    }
+  if (isNew)
+    for (const std::string &name : namesIn(file))
+      if (std::optional<std::string> header = findHeader(name, file, folders))
+        entry->second.push_back(*std::move(header));
   return entry->second;
+}
+
+std::set<std::string> IncludeGraph::missingFrom(const std::string &source,
+                                                const std::vector<std::string> &folders) {
+  // A library such as CUTLASS has a thousand, which would take longer than a cached parse.
+  constexpr size_t MostHeaders = 64;
+  std::set<std::string> missing;
+  std::vector<std::string> nearestFirst = {source};
+  for (size_t index = 0; index < std::min(nearestFirst.size(), MostHeaders); ++index) {
+    const std::string file = nearestFirst[index];
+    for (const std::string &name : namesIn(file)) {
+      const std::optional<std::string> header = findHeader(name, file, folders);
+      if (!header)
+        missing.insert(name);
+      else if (!llvm::is_contained(nearestFirst, *header))
+        nearestFirst.push_back(*header);
+    }
+  }
+  return missing;
 }
 
 bool IncludeGraph::reaches(const std::string &source, const std::string &header,

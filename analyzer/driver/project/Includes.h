@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,12 @@ public:
   // Whether `source` includes `header`, directly or not. Both are canonical.
   bool reaches(const std::string &source, const std::string &header,
                const std::vector<std::string> &folders);
+
+  // The names that `source` and its nearest headers include, and that are in none of the folders.
+  std::set<std::string> missingFrom(const std::string &source,
+                                    const std::vector<std::string> &folders);
+  // For a file that is not on disk.
+  void setText(const std::string &file, const std::string &text);
 
 private:
   const std::vector<std::string> &namesIn(const std::string &file);

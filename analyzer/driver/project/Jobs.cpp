@@ -1,6 +1,7 @@
 #include "analyzer/driver/project/Jobs.h"
 
 #include "analyzer/driver/project/Database.h"
+#include "analyzer/driver/project/Extension.h"
 #include "analyzer/driver/project/GpuFile.h"
 #include "analyzer/driver/project/Includes.h"
 #include "analyzer/frontend/compiler/PtxFile.h"
@@ -50,6 +51,17 @@ std::optional<std::string> configOf(const std::string &file, const Request &requ
   return request.config ? request.config : findUpwards(file, {ConfigName, ".warplint.yml"});
 }
 
+// A macro that the file itself names is taken to be its own, and no setting of a system header.
+void defineLate(const std::vector<std::string> &macros, const std::string &file, Scope &scope) {
+  SourceText text(scope.edited);
+  for (const std::string &macro : macros)
+    if (const llvm::StringRef name = llvm::StringRef(macro).drop_front(2).split('=').first;
+        text.contentsOf(file).contains(name) && !name.starts_with("_") && name != "NDEBUG") {
+      std::erase(scope.flags.forClang, macro);
+      scope.flags.lateMacros.push_back(macro);
+    }
+}
+
 class Planner {
 public:
   explicit Planner(const Request &request) : request(request) {}
@@ -70,13 +82,13 @@ public:
         return error;
       const Scope &scope = job.settings.scope;
       const bool isHostOnly = inFolders.contains(file) || (hasCuda && isPlainHostCode(job));
-      if (!job.failure && !scope.includer && !isPtxFile(file))
+      if (!job.failure && !scope.includer && !isPtxFile(file) && !isPythonFile(file))
         result.sources.push_back(
             {file, isHostOnly ? plainSideOf(file) : Side::Host, scope.flags, scope.toolkit});
       if (isHostOnly || job.config.excluded.contains(file) ||
           candidates++ % request.shards != request.shard)
         continue;
-      if (llvm::Error error = addWithEachCommand(job))
+      if (llvm::Error error = isPythonFile(file) ? addEachString(job) : addWithEachCommand(job))
         return error;
     }
     if (llvm::Error error = request.database || request.files.empty() ? addRestOfDatabase()
@@ -86,10 +98,24 @@ public:
       Scope &scope = result.jobs[0].settings.scope;
       scope.fileInHand = canonicalPath(scope.includer.value_or(result.jobs[0].file));
     }
+    result.missingPackage = extension.lack;
     return std::move(result);
   }
 
 private:
+  llvm::Error addEachString(const Job &ofFile) {
+    for (Job &job : jobsOfStrings(ofFile)) {
+      Scope &scope = job.settings.scope;
+      const std::string source = scope.embedded.value_or(job.file);
+      includes.setText(source, scope.edited[source]);
+      extension.addTo(scope.flags, source, scope.toolkit);
+      if (llvm::Error error = chooseGpus(job))
+        return error;
+      result.jobs.push_back(std::move(job));
+    }
+    return llvm::Error::success();
+  }
+
   // A database may compile a file several times. Flags that change nothing do not count.
   llvm::Error addWithEachCommand(const Job &first) {
     llvm::Expected<const Database *> database = databaseFor(first.file);
@@ -210,7 +236,11 @@ private:
       value.isForEveryMatch = true;
     settings.scope.arguments =
         settings.scope.arguments ? settings.scope.arguments : job.config.arguments;
-    if (llvm::Error error = readWorkloadOf(job))
+    // Of calls and a workload, the command line's choice stands.
+    if (settings.scope.calls.empty() && !request.workload)
+      settings.scope.calls = job.config.calls;
+    if (llvm::Error error =
+            settings.scope.calls.empty() ? readWorkloadOf(job) : llvm::Error::success())
       return error;
     return policyOf(job.config, request).moveInto(settings.policy);
   }
@@ -310,8 +340,18 @@ private:
                             : commandOf(job, **database);
     if (llvm::Error error = flagsOf(command).moveInto(job.settings.scope.flags))
       job.failure = llvm::toString(std::move(error));
-    return findToolkit(request.cudaPath, job.settings.scope.flags.toolkitHints)
-        .moveInto(job.settings.scope.toolkit);
+    Scope &scope = job.settings.scope;
+    if (llvm::Error error =
+            findToolkit(request.cudaPath, scope.flags.toolkitHints).moveInto(scope.toolkit))
+      return error;
+    defineLate(request.macros, job.file, scope);
+    if (const auto unsaved = scope.edited.find(canonicalPath(job.file));
+        unsaved != scope.edited.end())
+      includes.setText(unsaved->first, unsaved->second);
+    if ((*database)->empty() && !request.compiler && !isPtxFile(job.file) &&
+        !isPythonFile(job.file))
+      extension.addTo(scope.flags, scope.includer.value_or(job.file), scope.toolkit);
+    return llvm::Error::success();
   }
 
   llvm::Error chooseGpus(Job &job) const {
@@ -341,6 +381,7 @@ private:
   std::map<std::string, std::shared_ptr<const Recording>> recordings;
   std::map<fs::path, std::vector<std::string>> listings;
   IncludeGraph includes;
+  ExtensionFlags extension{includes};
   std::set<std::string> seen;
   std::set<std::string> inFolders; // the C and C++ files found there
   Plan result;

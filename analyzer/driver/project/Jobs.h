@@ -41,9 +41,13 @@ struct Plan {
   // All files of the program, with those that are only host code, excluded or in another shard.
   std::vector<ProgramSource> sources = {};
   bool isWholeDatabase = false;
+  std::optional<std::string> missingPackage = {}; // how to get headers that the files lack
 };
 
 llvm::Expected<Plan> planJobs(const Request &request);
+
+// PythonJobs.cpp. One for each CUDA string of a Python file; or, if it has none, one that says why.
+std::vector<Job> jobsOfStrings(const Job &ofFile);
 
 // Empty if none applies to the file.
 llvm::Expected<Config> configFor(const std::string &file, const Request &request);

@@ -3,6 +3,7 @@
 #include "analyzer/driver/fixes/Trial.h"
 #include "analyzer/driver/steps/RememberedResults.h"
 #include "analyzer/driver/steps/Steps.h"
+#include "analyzer/frontend/TemplateArguments.h"
 #include "analyzer/support/Parallel.h"
 #include "analyzer/support/source/TextFile.h"
 
@@ -52,11 +53,43 @@ void takeFixes(const Analysis &ofClang, Analysis &analysis) {
         launch.fixes.emplace(index, fix->second);
 }
 
+// What Clang is given.
+std::string sourceOf(const Analysis &analysis, const Scope &scope) {
+  return scope.embedded.value_or(analysis.includer.value_or(analysis.file));
+}
+
+// The two sides are independent, unless calls choose the kernels.
+llvm::Expected<Inventory> readBothSides(const std::string &source, const Settings &settings,
+                                        std::shared_ptr<const ProgramWorkload> &program) {
+  const Scope &scope = settings.scope;
+  if (isPtxFile(source))
+    return derivePtxFile(source, settings);
+  if (!scope.calls.empty())
+    return deriveDeviceSide(source, settings, *(program = recoverWorkload(source, scope)));
+  std::optional<llvm::Expected<Inventory>> kernels;
+  sideBySide(
+      settings.execution.threads, [&] { kernels.emplace(deriveDeviceSide(source, settings, {})); },
+      [&] { program = recoverWorkload(source, scope); });
+  return std::move(*kernels); // NOLINT(bugprone-unchecked-optional-access)
+}
+
+// A program's files share its calls, and the one with the first launch speaks for them.
+void addCallsMade(const ProgramWorkload &program, const std::string &source, Analysis &analysis) {
+  const std::optional<CallsMade> &made = program.rest.callsMade;
+  if (made && !made->refusal.empty()) {
+    analysis.inputs.refusal = made->refusal;
+    analysis.leftOut.errors.push_back({{analysis.file}, made->refusal});
+  } else if (made && isSameFile(program.sites.front().file, source)) {
+    for (const std::string &note : made->notes)
+      analysis.leftOut.notes.push_back({{analysis.file}, note});
+  }
+}
+
 // Adds the kernels and their launches, and returns the probes of each launch.
 std::vector<Probes> addLaunches(const Inventory &inventory, const ProgramWorkload &program,
                                 const Scope &scope, Analysis &analysis) {
   addKernels(inventory, scope, analysis);
-  Workload workload = workloadOfFile(inventory, analysis.includer.value_or(analysis.file), program);
+  Workload workload = workloadOfFile(inventory, sourceOf(analysis, scope), program);
   if (scope.recording != nullptr)
     adoptRecording(*scope.recording, *scope.program, inventory, workload, analysis);
   forgetOverwrittenContents(inventory, workload);
@@ -70,18 +103,10 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
                  const Settings &settings) {
   const Scope &scope = settings.scope;
   Analysis analysis{file, scope.gpu, scope.flags.loadHint, includer};
-  const std::string source = includer.value_or(file);
-  std::optional<llvm::Expected<Inventory>> kernels;
+  const std::string source = sourceOf(analysis, scope);
   auto program = std::make_shared<const ProgramWorkload>();
-  if (isPtxFile(file))
-    kernels.emplace(derivePtxFile(file, settings));
-  else
-    sideBySide(
-        settings.execution.threads, [&] { kernels.emplace(deriveDeviceSide(source, settings)); },
-        [&] { program = recoverWorkload(source, scope); });
   Inventory inventory;
-  if (llvm::Error error =
-          std::move(*kernels).moveInto(inventory)) // NOLINT(bugprone-unchecked-optional-access)
+  if (llvm::Error error = readBothSides(source, settings, program).moveInto(inventory))
     return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
   const auto launchesOf = [&](const Inventory &reading) {
     Analysis resolved{file, scope.gpu, scope.flags.loadHint, includer};
@@ -95,8 +120,10 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
                                     .moveInto(hasCompilersWord))
     return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
 
-  analysis.inputs.namesMatched = kernelNamesMatched(inventory, scope);
+  matchKernelNames(inventory, scope, analysis.inputs);
   const std::vector<Probes> probes = addLaunches(inventory, *program, scope, analysis);
+  addCallsMade(*program, source, analysis);
+  llvm::append_range(analysis.leftOut.errors, scope.unchecked);
   const Workload &workload = *analysis.workload;
   RememberedResults memory(analysis);
   predictLaunches(settings, memory, analysis);
@@ -114,7 +141,7 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
   };
   if (settings.execution.findsFixes && hasCompilersWord)
     takeFixes(analyze(file, includer, withClangAlone(settings)), analysis);
-  else if (settings.execution.findsFixes && !isPtxFile(file))
+  else if (settings.execution.findsFixes && !isPtxFile(file) && !scope.embedded)
     tryFixes({analysis, inventory, otherFilesOf(source, scope)},
              settings.policy.thresholds.ofLaunch, scope.edited, analyzeEdited, analysis.launches);
   dumpSteps(analysis);
@@ -136,13 +163,10 @@ bool isBetter(const Analysis &second, const Analysis &first) {
 
 Analysis analyzeFile(const std::string &file, Settings settings) {
   Scope &scope = settings.scope;
-  if (file.ends_with(".py"))
-    return failedAnalysis(
-        file, scope.gpu,
-        "Python is not read; name the PTX that it is compiled to, or Triton's cache");
   if (scope.program == nullptr)
-    scope.program = isPtxFile(file) ? std::make_shared<HostProgram>()
-                                    : recallProgram(scope.includer.value_or(file), scope);
+    scope.program = isPtxFile(file) || scope.embedded
+                        ? std::make_shared<HostProgram>()
+                        : recallProgram(scope.includer.value_or(file), scope);
   if (std::error_code error; std::filesystem::is_other(file, error))
     return failedAnalysis(
         file, scope.gpu,
@@ -152,6 +176,15 @@ Analysis analyzeFile(const std::string &file, Settings settings) {
               .getError();
       error && !scope.edited.contains(canonicalPath(file)))
     return failedAnalysis(file, scope.gpu, "cannot read it: " + error.message());
+  if (llvm::Error error =
+          scope.templateArguments.empty()
+              ? llvm::Error::success()
+              : replaceTemplateArguments(
+                    commandFor({scope.embedded.value_or(scope.includer.value_or(file)),
+                                Side::Device, scope.flags, scope.toolkit},
+                               scope),
+                    scope.templateArguments, scope.edited))
+    return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
   const bool isSource = isCudaSource(file);
   Analysis first = analyze(file, isSource ? std::nullopt : scope.includer, settings);
   if (!scope.includer || isGoodEnough(first, isSource))

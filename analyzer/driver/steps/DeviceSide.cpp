@@ -21,11 +21,21 @@ bool isSelected(const Kernel &kernel, const Scope &scope) {
          });
 }
 
-llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Settings &settings) {
+llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Settings &settings,
+                                           const ProgramWorkload &program) {
   const Scope &scope = settings.scope;
   const Execution &execution = settings.execution;
-  const ClangCommand command =
-      commandFor({source, Side::Device, scope.flags, scope.toolkit}, scope);
+  ClangCommand command = commandFor({source, Side::Device, scope.flags, scope.toolkit}, scope);
+  if (const std::optional<CallsMade> &made = program.rest.callsMade) {
+    const std::string path = canonicalPath(source);
+    std::set<std::string> &launched = command.onlyKernels.emplace();
+    for (const LaunchSite &site : program.sites)
+      if (site.file == path)
+        launched.insert(llvm::StringRef(site.identity).split(' ').first.str());
+    // Errors are reported from this parse.
+    if (!made->refusal.empty() || (launched.empty() && !made->filesWithErrors.contains(path)))
+      return Inventory();
+  }
   const DeriveOptions options{scope.flags.arePointersRestrict, scope.gpu.calibration.latency};
   const std::optional<DiskCache> cache = DiskCache::open();
   const std::string key = cacheKeyOf(command) + save(scope.kernels) +
@@ -45,6 +55,8 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
   CachedSide side{takeInventory(*parse, isWanted, execution.findsFixes ? editPointsOf : nullptr),
                   {}};
   side.inventory.inputs = parse->inputs();
+  if (command.onlyKernels)
+    side.inventory.uninstantiated.clear();
   for (ParsedKernel &parsed : side.inventory.kernels)
     parsed.isWanted &= !parsed.isLibrarysOwn || execution.warmsRun;
   bool standsAlone = true;
@@ -62,8 +74,7 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
   return std::move(side.inventory);
 }
 
-std::set<std::string> kernelNamesMatched(const Inventory &inventory, const Scope &scope) {
-  std::set<std::string> matched;
+void matchKernelNames(const Inventory &inventory, const Scope &scope, FileInputs &inputs) {
   for (const std::string &name : scope.kernels) {
     const auto isNamed = [&](const ParsedKernel &parsed) {
       return selectsKernel(name, parsed.kernel.name, parsed.kernel.spelling);
@@ -71,9 +82,15 @@ std::set<std::string> kernelNamesMatched(const Inventory &inventory, const Scope
     if (llvm::any_of(inventory.kernels, isNamed) ||
         llvm::any_of(inventory.uninstantiated,
                      [&](const KernelTemplate &kernel) { return namesKernel(name, kernel.name); }))
-      matched.insert(name);
+      inputs.namesMatched.insert(name);
   }
-  return matched;
+  if (scope.kernels.empty())
+    return;
+  for (const ParsedKernel &parsed : inventory.kernels)
+    if (!parsed.isLibrarysOwn)
+      inputs.kernelNames.insert(llvm::StringRef(parsed.kernel.name).split('<').first.str());
+  for (const KernelTemplate &kernel : inventory.uninstantiated)
+    inputs.kernelNames.insert(kernel.name);
 }
 
 } // namespace warplint

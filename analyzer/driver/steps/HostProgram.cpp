@@ -24,6 +24,10 @@ uint64_t hashOfText(const std::string &path) {
   return text ? llvm::xxh3_64bits(*text) : 0;
 }
 
+ProgramInput inputOf(const Scope &scope, const std::string &file) {
+  return {givenValuesOf(scope, file), scope.arguments, scope.inputFiles, scope.calls};
+}
+
 } // namespace
 
 // A comment may override the configuration launch by launch, so there the value is kept open.
@@ -44,8 +48,7 @@ GivenValues givenValuesOf(const Scope &scope, const std::string &file) {
 }
 
 std::string evaluationKey(const Scope &scope, const std::string &file) {
-  return save(std::pair(
-      scope.gpu, ProgramInput{givenValuesOf(scope, file), scope.arguments, scope.inputFiles}));
+  return save(std::pair(scope.gpu, inputOf(scope, file)));
 }
 
 ClangCommand commandFor(const ProgramSource &source, const Scope &scope) {
@@ -68,8 +71,7 @@ ProgramWorkload evaluateModules(llvm::ArrayRef<const HostModule *> modules, cons
     key += cache ? llvm::utohexstr(llvm::xxh3_64bits(save(*module))) : "";
   if (std::optional<ProgramWorkload> known = cached<ProgramWorkload>(cache, key))
     return *std::move(known);
-  ProgramWorkload workload{evaluateProgram(
-      modules, scope.gpu, {givenValuesOf(scope, file), scope.arguments, scope.inputFiles})};
+  ProgramWorkload workload{evaluateProgram(modules, scope.gpu, inputOf(scope, file))};
   workload.sites = std::exchange(workload.rest.sites, {});
   if (cache)
     cache->store(key, save(workload));

@@ -290,6 +290,12 @@ std::vector<Probes> resolveLaunches(const Workload &workload, const Scope &scope
                                     Analysis &analysis) {
   analysis.inputs.namesMatched.insert(workload.givenNamesUsed.begin(),
                                       workload.givenNamesUsed.end());
+  if (!scope.launch.given.empty()) {
+    analysis.inputs.valueNames = workload.openNames;
+    for (const Kernel &kernel : analysis.kernels)
+      for (const Parameter &parameter : kernel.parameters)
+        analysis.inputs.valueNames.insert(parameter.name);
+  }
   for (const std::string &misfit : workload.misfits)
     analysis.leftOut.errors.push_back({{analysis.file}, misfit});
   if (!workload.misfits.empty())

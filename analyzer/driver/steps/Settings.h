@@ -5,6 +5,7 @@
 
 #include "analyzer/host/workload/InputFiles.h"
 #include "analyzer/host/workload/LaunchOptions.h"
+#include "analyzer/host/workload/StatedCall.h"
 #include "analyzer/recording/Recording.h"
 #include "analyzer/support/source/Exclusions.h"
 #include "rules/Rule.h"
@@ -27,6 +28,11 @@ struct Scope {
   // A file that includes this one. A header is parsed as part of it; a .cu file only if it fails
   // alone.
   std::optional<std::string> includer = {};
+  // For a Python file: the file among `edited` that is made of one of its strings.
+  std::optional<std::string> embedded = {};
+  std::vector<Problem> unchecked = {}; // its other strings, which cannot be read
+  // In place of those that the source gives to the template parameters of these names.
+  std::map<std::string, std::string> templateArguments = {};
   // By name, with or without namespace and template arguments.
   std::vector<std::string> kernels = {};
   std::optional<unsigned> line = {}; // only the kernels that have an access on it
@@ -34,6 +40,7 @@ struct Scope {
   GivenValues configured = {};       // which they do
   std::optional<std::vector<std::string>> arguments = {}; // the program's command line
   InputFiles inputFiles = {};                             // that it reads
+  std::vector<StatedCall> calls = {};                     // which are then the whole run
   // The program that the file is part of. Without one it stands alone, or joins what is cached.
   std::shared_ptr<const HostProgram> program = nullptr;
   std::shared_ptr<const Recording> recording = nullptr; // its launches replace the source's

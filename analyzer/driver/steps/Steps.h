@@ -7,11 +7,13 @@ namespace warplint {
 
 // DeviceSide.cpp. A file's kernels in symbolic form: from the cache if nothing that it includes has
 // changed, and else from a parse. Clang's AST lives only that long; all after it is plain values.
-llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Settings &settings);
+// If `program` is that of stated calls, the kernels that they do not launch are left out.
+llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Settings &settings,
+                                           const ProgramWorkload &program);
 
 bool isSelected(const Kernel &kernel, const Scope &scope);
-// Those of the --kernel names that name one.
-std::set<std::string> kernelNamesMatched(const Inventory &inventory, const Scope &scope);
+// Those of the --kernel names that name one, and the names to offer for one that does not.
+void matchKernelNames(const Inventory &inventory, const Scope &scope, FileInputs &inputs);
 
 // PtxSide.cpp. The same for a module of PTX, with ptxas's registers and spills if there is a ptxas.
 llvm::Expected<Inventory> derivePtxFile(const std::string &file, const Settings &settings);

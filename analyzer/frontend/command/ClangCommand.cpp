@@ -108,7 +108,10 @@ ClangCommand clangCommand(const std::string &file, const CompilerFlags &flags,
           command,
           forcedIncludes,
           flags.includeDirectories,
-          file.starts_with('-') ? "./" + file : file};
+          file.starts_with('-') ? "./" + file : file,
+          false,
+          std::nullopt,
+          flags.lateMacros};
 }
 
 } // namespace warplint

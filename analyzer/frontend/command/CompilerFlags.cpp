@@ -386,6 +386,7 @@ llvm::Expected<CompilerFlags> readCompilerFlags(llvm::ArrayRef<std::string> flag
 
 void CompilerFlags::append(const CompilerFlags &later) {
   llvm::append_range(forClang, later.forClang);
+  llvm::append_range(lateMacros, later.lateMacros);
   llvm::append_range(includeDirectories, later.includeDirectories);
   llvm::append_range(toolkitHints, later.toolkitHints);
   llvm::append_range(floatOptions, later.floatOptions);

@@ -25,7 +25,8 @@ using FileHashes = std::map<std::string, uint64_t>;
 
 struct CompilerFlags {
   std::vector<std::string> forClang = {};
-  CacheHint loadHint = CacheHint::None; // from -Xptxas -dlcm
+  std::vector<std::string> lateMacros = {}; // as in ClangCommand
+  CacheHint loadHint = CacheHint::None;     // from -Xptxas -dlcm
   std::set<Target> targets = {};
   bool wantsNativeArchitecture = false; // that of the machine that builds
   std::optional<unsigned> maxRegisters = {};

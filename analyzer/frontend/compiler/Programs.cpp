@@ -1,9 +1,11 @@
 #include "analyzer/frontend/compiler/Programs.h"
 
 #include "analyzer/support/Failure.h"
-#include "analyzer/support/source/Edit.h"
+
+#include "analyzer/support/source/SourceText.h"
 #include "analyzer/support/source/TextFile.h"
 #include "analyzer/support/storage/DiskCache.h"
+#include "analyzer/support/storage/ScratchFolder.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
@@ -15,43 +17,6 @@ namespace warplint {
 namespace {
 
 using llvm::StringRef;
-
-// A program's inputs and outputs, and its own temporary files.
-class ScratchFolder {
-public:
-  ScratchFolder() { error = llvm::sys::fs::createUniqueDirectory("warplint", path); }
-  ScratchFolder(const ScratchFolder &) = delete;
-  ScratchFolder &operator=(const ScratchFolder &) = delete;
-  ~ScratchFolder() { std::filesystem::remove_all(path.c_str(), error); }
-
-  std::string operator/(const char *name) const { return (path + "/" + name).str(); }
-
-  // Returns the bytes of the file `output`.
-  llvm::Expected<std::string> run(const std::vector<std::string> &command,
-                                  const std::map<std::string, StringRef> &inputs,
-                                  const std::string &output) const {
-    if (error)
-      return failure("cannot make a temporary folder: {}", error.message());
-    for (const auto &[file, text] : inputs)
-      if (llvm::Error unwritten = writeWhole(file, [&](llvm::raw_ostream &out) { out << text; }))
-        return unwritten;
-    const std::string log = *this / "log";
-    const int status = llvm::sys::ExecuteAndWait(
-        command[0], std::vector<StringRef>(command.begin(), command.end()), std::nullopt,
-        {StringRef(), StringRef(log), StringRef(log)});
-    if (const auto made = llvm::MemoryBuffer::getFile(output); made && status == 0)
-      return (*made)->getBuffer().str();
-    const llvm::ErrorOr<std::string> printed = readTextFile(log);
-    for (const StringRef line : llvm::split(printed ? *printed : StringRef(), '\n'))
-      if (line.contains("error") || line.contains("fatal"))
-        return failure("{}", llvm::join(llvm::split(normalizedLine(line), (path + "/").str()), ""));
-    return failure("{} ended with status {}", command[0], status);
-  }
-
-private:
-  llvm::SmallString<128> path;
-  std::error_code error;
-};
 
 // nvcc hands its arguments to a shell, which would expand a `$(...)` in a macro or a path. So those
 // go to the preprocessor in a file, in which a backslash makes any character plain.
@@ -90,8 +55,10 @@ NvccCommand nvccCommand(const std::string &file, const CompilerFlags &flags, con
       canonicalPath(file),
       {"-arch=compute_" + architecture, "--expt-relaxed-constexpr", "--extended-lambda"}};
   llvm::append_range(command.forNvcc, flags.floatOptions);
+  llvm::append_range(command.forPreprocessor, flags.lateMacros);
   if (flags.arePointersRestrict)
     command.forNvcc.emplace_back("--restrict");
+
   std::string standard = "17";
   // As one word, so that no value can be taken for a flag or for another file of flags.
   const auto joined = [](auto &flag, const std::string &value) { return *flag++ + value; };

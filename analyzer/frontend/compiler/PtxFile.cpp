@@ -127,11 +127,13 @@ llvm::Expected<std::string> readPtxFile(const std::string &path, const EditedFil
 std::string targetOfPtxFile(const std::string &path) {
   constexpr uint64_t HeadBytes = 1 << 14;
   static const llvm::Regex target("^[ \t]*\\.target[ \t]+(sm_[0-9]+[af]?)", llvm::Regex::Newline);
-  uint64_t bytes = 0;
-  if (!llvm::sys::fs::is_regular_file(path) || llvm::sys::fs::file_size(path, bytes))
-    return "";
-  const auto head = llvm::MemoryBuffer::getFileSlice(path, std::min(bytes, HeadBytes), 0);
-  const std::string text = head ? decodedText((*head)->getBuffer()) : "";
+  std::string text;
+  if (const auto piped = pipedFiles.find(canonicalPath(path)); piped != pipedFiles.end())
+    text = piped->second.substr(0, HeadBytes);
+  else if (uint64_t bytes = 0;
+           llvm::sys::fs::is_regular_file(path) && !llvm::sys::fs::file_size(path, bytes))
+    if (const auto head = llvm::MemoryBuffer::getFileSlice(path, std::min(bytes, HeadBytes), 0))
+      text = decodedText((*head)->getBuffer());
   llvm::SmallVector<StringRef> parts;
   return target.match(text, &parts) ? parts[1].str() : "";
 }

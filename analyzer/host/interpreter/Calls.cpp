@@ -337,6 +337,8 @@ bool Interpreter::runCall(Frame &frame, const llvm::CallBase &site) {
     if (frame.routine.isUser && library.threads.areRunning() && readsAtomically(routine))
       library.awaitOthers(*this);
     outcome = call(routine, arguments, &site);
+    if (!outcome.returns && frame.routine.isUser && !routine.isUser)
+      lastEnd = &site;
     if (outcome.returns && outcome.value.term && frame.routine.isUser && !routine.isUser)
       outcome.value = library.nameAnswer(*this, site, arguments, outcome.value);
   } else {

@@ -20,6 +20,17 @@ void Gaps::allowCallsByName(const std::string &why) {
   allowCallsThroughPointers(why);
 }
 
+std::set<std::string> Gaps::causes() const {
+  std::set<std::string> all;
+  UnfollowedFunctions unfollowed;
+  addTo(unfollowed);
+  for (const auto &[function, why] : unfollowed)
+    all.insert(why);
+  if (byName)
+    all.insert(*byName);
+  return all;
+}
+
 void Gaps::addTo(UnfollowedFunctions &all) const {
   llvm::MapVector<const llvm::GlobalValue *, const std::string *> reached;
   for (const auto &[function, why] : roots)

@@ -26,6 +26,8 @@ public:
   // Adds the launching functions that those gaps lead to.
   void addTo(UnfollowedFunctions &all) const;
   bool mayCallByName() const { return byName.has_value(); }
+  // Why a launch may have been missed, even one in a file that we do not have.
+  std::set<std::string> causes() const;
 
 private:
   const Program &program;

@@ -73,6 +73,8 @@ public:
   bool hasEntered(const llvm::Function &function) const { return entered.contains(&function); }
 
   Gaps gaps;
+  // The user's latest call of a library that did not return.
+  const llvm::Instruction *lastEnd = nullptr;
   bool hasLeftOutUsersCode = false;
 
 private:

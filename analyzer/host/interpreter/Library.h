@@ -81,14 +81,22 @@ struct ExitHandler {
   Value isRegistered; // points to a flag, as a way that has not registered it must not run it
 };
 
-// One of PyTorch's. It has a size and a stride for more axes than it may have.
+// Element [i, j, ...] of a tensor lies at offset + i * strides[0] + j * strides[1] + ...
+struct TensorLayout {
+  std::vector<Expr> sizes = {};
+  std::vector<Expr> strides = {};
+  Expr offset = {};
+};
+
+// One of PyTorch's.
 struct Tensor {
-  std::string name = {};
-  Value axes = {};
-  std::vector<Value> sizes = {};
-  std::vector<Value> strides = {};
-  Value data = {};
-  bool hasGivenSizes = false;
+  TensorLayout layout = {}; // unless its shape is sure, with more axes than it may have
+  Expr axes = {};
+  bool isShapeSure = true;
+  Value type = {}; // a c10::ScalarType
+  Expr elementBytes = {};
+  std::optional<bool> isOnDevice = {};
+  Value storage = {};
 };
 
 // What the summaries of CUDA keep of the run. It is not told apart by the ways through the program.
@@ -153,8 +161,10 @@ public:
   std::set<ObjectId> openedFiles;              // among the input files
   Threads threads;
   RunState run;
+  size_t launchesMade = 0;
   std::map<ObjectId, TextureSite> arrays;
-  std::map<ObjectId, Tensor> tensors;
+  std::map<ObjectId, Tensor> tensors;          // by their implementations
+  std::string lastRefusal;                     // why PyTorch has thrown, as its summary says
   const llvm::Instruction *chevrons = nullptr; // the user's call that gave the last <<<...>>>
 
 private:

@@ -100,15 +100,18 @@ private:
     if (callee == nullptr)
       return "";
     const std::string name = lastPart(plainNameOf(callee->getName()));
-    const bool isMember = callee->getName().starts_with("_ZN") && !call.arg_empty() &&
-                          call.getParamDereferenceableBytes(0) > 0;
-    const std::string object = isMember ? value(*call.getArgOperand(0)) : "";
+    // A structure that is returned comes before the object.
+    const unsigned first = call.hasStructRetAttr() ? 1 : 0;
+    const bool isMember = callee->getName().starts_with("_ZN") && call.arg_size() > first &&
+                          call.getParamDereferenceableBytes(first) > 0 &&
+                          (first == 0 || callee->getName().starts_with("_ZNK"));
+    const std::string object = isMember ? value(*call.getArgOperand(first)) : "";
     if (isMember && call.arg_size() == 2 && (name == "operator[]" || name == "at"))
       return indexed(object, *call.getArgOperand(1));
     if (name.starts_with("operator") || callee->isIntrinsic())
       return call.arg_empty() ? "" : value(*call.getArgOperand(0));
     std::vector<std::string> arguments;
-    for (const llvm::Value *argument : llvm::drop_begin(call.args(), isMember ? 1 : 0))
+    for (const llvm::Value *argument : llvm::drop_begin(call.args(), isMember ? first + 1 : 0))
       arguments.push_back(value(*argument));
     return member(object, name) + "(" +
            (llvm::is_contained(arguments, "") ? "..." : llvm::join(arguments, ",")) + ")";

@@ -20,10 +20,8 @@ Expr staticSharedBytes(LibraryCall &call, const Value &kernel) {
   return bytes.expr();
 }
 
-Answer describeDevice(LibraryCall &call) {
+void storeProperties(LibraryCall &call, const Value &to, const std::vector<FieldPlace> &fields) {
   Machine &machine = call.machine;
-  const std::vector<FieldPlace> &fields = parameterOf(call, 0).pointee;
-  call.interpreter.callUnseen(&call.routine, call.arguments.take_front(1), call.site);
   for (const FieldPlace &field : fields) {
     const StringRef name = StringRef(field.path).drop_front();
     // A kernel's own limit depends on its registers.
@@ -34,15 +32,28 @@ Answer describeDevice(LibraryCall &call) {
         isKernels ? known : likelyProperty(name, call.library.gpu);
     if (name == "sharedSizeBytes")
       machine.store(
-          offsetBy(machine, call[0], field.offset),
+          offsetBy(machine, to, field.offset),
           machine.unknowns.add(Int64, name.str(), true, staticSharedBytes(call, call[1])));
     else if (likely || known)
       machine.store(
-          offsetBy(machine, call[0], field.offset),
+          offsetBy(machine, to, field.offset),
           likely ? machine.unknowns.add(field.type, name.str(), true, constant(*likely, field.type))
                  : Value::number(known.value_or(0), field.type));
   }
+}
+
+Answer describeDevice(LibraryCall &call) {
+  call.interpreter.callUnseen(&call.routine, call.arguments.take_front(1), call.site);
+  storeProperties(call, call[0], parameterOf(call, 0).pointee);
   return call.result(0);
+}
+
+Answer describeDeviceForTorch(LibraryCall &call) {
+  if (call.routine.facts == nullptr)
+    return std::nullopt;
+  const Value properties = call.machine.allocateUnknown();
+  storeProperties(call, properties, call.routine.facts->properties);
+  return properties;
 }
 
 Answer readAttribute(LibraryCall &call) {
@@ -146,6 +157,9 @@ Answer preferCache(LibraryCall &call) {
 void addCudaDevice(Summaries &summaries) {
   addAll(summaries, {"cudaGetDeviceProperties", "cudaFuncGetAttributes"},
          ifBodiless<describeDevice>);
+  addAll(summaries, {"at::cuda::getCurrentDeviceProperties", "at::cuda::getDeviceProperties"},
+         describeDeviceForTorch);
+  summaries["at::cuda::warp_size"] = returnOnly<WarpSize>;
   summaries["cudaDeviceGetAttribute"] = readAttribute;
   // Usually there is the one GPU that is being predicted. Any others are taken to be like it.
   summaries["cudaGetDeviceCount"] = [](LibraryCall &call) -> Answer {

@@ -208,6 +208,7 @@ void launch(LibraryCall &call, const Value &kernel, const Value &configuration,
 }
 
 void runLaunch(LibraryCall &call, LaunchEvent event, const KernelSignature &kernel) {
+  ++call.library.launchesMade;
   const LaunchSite &site = event.site;
   std::vector<PassedPointer> passed;
   for (const auto [index, argument, parameter] : llvm::enumerate(site.arguments, kernel.parameters))

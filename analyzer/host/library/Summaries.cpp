@@ -1,4 +1,5 @@
 #include "analyzer/host/library/Summaries.h"
+#include "analyzer/host/library/Tensors.h"
 
 namespace warplint::host {
 namespace {
@@ -7,11 +8,11 @@ const Summaries &allSummaries() {
   static const Summaries all = [] {
     Summaries summaries;
     for (const auto add :
-         {addIntrinsics, addCLibrary,   addRandomNumbers, addText,       addOptionParsers,
-          addCxxRuntime, addExceptions, addExits,         addThreads,    addOpenMp,
-          addStrings,    addHashTables, addCudaRuntime,   addCudaCopies, addCudaLaunches,
-          addCudaDevice, addCudaGraphs, addCudaDriver,    addTensors,    addTensorMaps,
-          addFiles})
+         {addIntrinsics, addCLibrary,        addRandomNumbers, addText,       addOptionParsers,
+          addCxxRuntime, addExceptions,      addExits,         addThreads,    addOpenMp,
+          addStrings,    addHashTables,      addCudaRuntime,   addCudaCopies, addCudaLaunches,
+          addCudaDevice, addCudaGraphs,      addCudaDriver,    addTensors,    addTensorMaps,
+          addFiles,      addTensorOperations})
       add(summaries);
     return summaries;
   }();
@@ -57,6 +58,8 @@ Summary summaryOf(const Routine &routine) {
     return streamSummaryOf(routine) != nullptr ? streamSummaryOf(routine) : unlessPointersAreKnown;
   if (!routine.function->isDeclaration())
     return nullptr;
+  if (name.starts_with("at::_ops::"))
+    return runUnknownOperator;
   if (name.starts_with("std::__throw_"))
     return allSummaries().lookup("std::__throw_");
   return givesStatus(routine) ? succeed : streamSummaryOf(routine);

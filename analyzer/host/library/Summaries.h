@@ -29,6 +29,7 @@ void addCudaDevice(Summaries &summaries);
 void addCudaGraphs(Summaries &summaries);
 void addCudaDriver(Summaries &summaries);
 void addTensors(Summaries &summaries);
+void addTensorOperations(Summaries &summaries);
 void addTensorMaps(Summaries &summaries);
 // CudaCalls.cpp. Each adds a call to the run.
 //

@@ -1,165 +1,315 @@
-// Summaries of PyTorch's tensors. A tensor is its sizes, `x.size(0)` and so on, which the user may
-// give. Its strides are taken to be those of a contiguous one, and the rest follows from these.
-#include "analyzer/host/library/Summaries.h"
+// Summaries of what a program asks of PyTorch's tensors. One that the user has not stated is its
+// open sizes, `x.size(0)` and so on, and its strides are taken to be those of a contiguous one.
+#include "analyzer/host/library/Tensors.h"
+
 #include "analyzer/host/machine/Arithmetic.h"
+
+#include <fmt/format.h>
+#include <llvm/Demangle/Demangle.h>
 
 namespace warplint::host {
 namespace {
 
-constexpr int64_t MostAxes = 8;
+constexpr Type Int16{16, false};
 
-std::string nameOfTensor(const LibraryCall &call, const Value &implementation) {
-  const std::string asked = call.interpreter.nameOfResult(call.site);
-  const size_t method = asked.rfind('.', asked.find('('));
-  const std::string &pointer = call.machine[implementation.object].name;
-  return method != std::string::npos ? asked.substr(0, method)
-         : pointer.empty()           ? "tensor"
-                                     : pointer;
+const ElementType *elementTypeOf(const Value &type) {
+  const auto *found = llvm::find_if(
+      ElementTypes, [&](const ElementType &known) { return type.is(known.scalarType); });
+  return found != ElementTypes.end() ? found : nullptr;
 }
 
-Value arrayOf(Machine &machine, const std::vector<Value> &numbers) {
-  Cells cells;
-  for (const Value &number : numbers)
-    cells.push_back({.offset = 8 * std::ssize(cells), .size = 8, .value = number});
-  return machine.allocate({.kind = HostObject::Kind::Constant, .initial = std::move(cells)});
+// `x` of the user's `x.size(0)` or `x.t()`, and of `empty_like(x)`.
+std::string nameOfTensor(const LibraryCall &call, size_t argument, const Value &implementation) {
+  const std::string asked = call.interpreter.nameOfResult(call.site);
+  const size_t method = asked.rfind('.', asked.find('('));
+  const bool isSubject = argument == (call.routine.function->hasStructRetAttr() ? 1 : 0);
+  for (const std::string &name :
+       {isSubject && method != std::string::npos ? asked.substr(0, method) : "",
+        call.nameOfArgument(argument), call.machine[implementation.object].name})
+    if (!name.empty())
+      return name;
+  return "tensor";
 }
 
 // The product of the sizes from an axis on.
-Value elementsFrom(Machine &machine, const Tensor &tensor, int64_t first) {
-  Value product = Value::number(1);
-  for (int64_t axis = first; axis < MostAxes; ++axis)
-    product = apply(machine, Op::Mul, product,
-                    machine.choose(apply(machine, Op::SLt, Value::number(axis), tensor.axes).expr(),
-                                   tensor.sizes[axis], Value::number(1)));
+Expr elementsFrom(const Tensor &tensor, int64_t first) {
+  Expr product = constant(1, Int64);
+  for (int64_t axis = first; axis < std::ssize(tensor.layout.sizes); ++axis)
+    product = product * select(binary(Op::SLt, constant(axis, Int64), tensor.axes),
+                               tensor.layout.sizes[axis], constant(1, Int64));
   return product;
 }
 
-void describe(Machine &machine, Tensor &tensor, bool isSurelyContiguous) {
-  for (int64_t axis = 0; axis < MostAxes; ++axis) {
-    const Value stride = elementsFrom(machine, tensor, axis + 1);
-    const bool isSure = isSurelyContiguous || tensor.hasGivenSizes;
-    const std::string name = tensor.name + ".stride(" + std::to_string(axis) + ")";
-    tensor.strides.push_back(isSure && !machine.unknowns.isGiven(name)
-                                 ? stride
-                                 : machine.unknowns.add(Int64, name, true, stride.expr()));
-  }
-  tensor.data = machine.allocate({.kind = HostObject::Kind::Device});
-}
-
-// A Tensor holds a pointer to its TensorImpl, which its copies share. Null if that is one of
-// several.
-Tensor *tensorAt(LibraryCall &call, const Value &handle, std::string name = {}) {
-  Machine &machine = call.machine;
-  const Value implementation = machine.loadPointer(handle);
-  if (!implementation.isFixedPointer())
-    return nullptr;
-  const auto [entry, isNew] = call.library.tensors.try_emplace(implementation.object);
-  Tensor &tensor = entry->second;
-  if (!isNew)
-    return &tensor;
-  tensor.name = name.empty() ? nameOfTensor(call, implementation) : std::move(name);
+Tensor openTensor(Machine &machine, const std::string &name) {
+  Unknowns &unknowns = machine.unknowns;
+  Tensor tensor{.isShapeSure = false,
+                .type = unknowns.add(Int8, name + ".scalar_type()", true),
+                .storage = machine.allocate({.kind = HostObject::Kind::Device})};
+  const ElementType *type = elementTypeOf(tensor.type);
+  tensor.elementBytes =
+      type != nullptr
+          ? constant(type->bytes, Int64)
+          : unknowns.add(Int64, name + ".element_size()", true, constant(4, Int64)).expr();
   int64_t givenAxes = 0;
-  for (int64_t axis = 0; axis < MostAxes; ++axis) {
-    const std::string size = tensor.name + ".size(" + std::to_string(axis) + ")";
-    givenAxes = machine.unknowns.isGiven(size) ? axis + 1 : givenAxes;
-    tensor.sizes.push_back(machine.unknowns.add(Int64, size, true));
+  for (int64_t axis = 0; axis < MostTensorAxes; ++axis) {
+    const std::string size = fmt::format("{}.size({})", name, axis);
+    givenAxes = unknowns.isGiven(size) ? axis + 1 : givenAxes;
+    tensor.layout.sizes.push_back(unknowns.add(Int64, size, true).expr());
   }
   // To give its sizes is to give its shape.
-  const std::string axes = tensor.name + ".dim()";
-  tensor.hasGivenSizes = givenAxes > 0 && givenAxes < MostAxes;
-  tensor.axes = tensor.hasGivenSizes && !machine.unknowns.isGiven(axes)
-                    ? Value::number(givenAxes)
-                    : machine.unknowns.add(Int64, axes, true, constant(1, Int64));
-  describe(machine, tensor, false);
-  return &tensor;
+  const bool hasGivenSizes = givenAxes > 0 && givenAxes < MostTensorAxes;
+  tensor.axes = hasGivenSizes && !unknowns.isGiven(name + ".dim()")
+                    ? constant(givenAxes, Int64)
+                    : unknowns.add(Int64, name + ".dim()", true, constant(1, Int64)).expr();
+  for (int64_t axis = 0; axis < MostTensorAxes; ++axis) {
+    const Expr usual = elementsFrom(tensor, axis + 1);
+    const std::string stride = fmt::format("{}.stride({})", name, axis);
+    tensor.layout.strides.push_back(hasGivenSizes && !unknowns.isGiven(stride)
+                                        ? usual
+                                        : unknowns.add(Int64, stride, true, usual).expr());
+  }
+  return tensor;
 }
 
-// It has at least the axes that the program asks about.
-template <std::vector<Value> Tensor::*Numbers> Answer alongAxis(LibraryCall &call) {
-  const Tensor *tensor = tensorAt(call, call[0]);
+template <Answer (*Ask)(LibraryCall &, const Tensor &)> Answer about(LibraryCall &call) {
+  const Tensor *tensor = tensorAt(call, 0);
+  return tensor != nullptr ? Ask(call, *tensor) : call.leaveUnseen();
+}
+
+// One whose shape is not sure has at least the axes that the program asks about.
+template <Extents TensorLayout::*Numbers>
+Answer alongAxis(LibraryCall &call, const Tensor &tensor) {
   const int64_t axis = call[1].signedValue();
-  if (tensor == nullptr || !call[1].isNumber() || axis < -MostAxes || axis >= MostAxes)
+  const int64_t most = std::ssize(tensor.layout.sizes);
+  if (call[1].isNumber() && (axis < -most || axis >= most))
+    return tensor.isShapeSure
+               ? refuse(call,
+                        fmt::format("it asks for axis {} of a tensor that has {}", axis, most))
+               : call.unknownResult();
+  if (!call[1].isNumber())
     return call.unknownResult();
-  call.machine.unknowns.raiseLikely(tensor->axes, axis < 0 ? -axis : axis + 1);
-  const Value table = arrayOf(call.machine, tensor->*Numbers);
-  const Value index = axis < 0 ? apply(call.machine, Op::Add, tensor->axes, call[1]) : call[1];
-  return call.machine.load(
-      apply(call.machine, Op::Add, table, apply(call.machine, Op::Mul, index, Value::number(8))),
-      {});
+  call.machine.unknowns.raiseLikely(Value::of(tensor.axes), axis < 0 ? -axis : axis + 1);
+  const Expr index = axis < 0 ? tensor.axes + axis : call[1].expr();
+  return call.machine.load(apply(call.machine, Op::Add,
+                                 arrayOf(call.machine, tensor.layout.*Numbers),
+                                 Value::of(index * 8)),
+                           {});
 }
 
 // An IntArrayRef is a pointer and a length.
-template <std::vector<Value> Tensor::*Numbers> Answer allAxes(LibraryCall &call) {
-  const Tensor *tensor = tensorAt(call, call[0]);
+template <Extents TensorLayout::*Numbers> Answer allAxes(LibraryCall &call, const Tensor &tensor) {
+  return Value::packing({{.size = 8, .value = arrayOf(call.machine, tensor.layout.*Numbers)},
+                         {.offset = 8, .size = 8, .value = Value::of(tensor.axes)}});
+}
+
+template <Expr Tensor::*Number> Answer numberOf(LibraryCall & /*call*/, const Tensor &tensor) {
+  return Value::of(tensor.*Number);
+}
+
+Answer offsetOf(LibraryCall & /*call*/, const Tensor &tensor) {
+  return Value::of(tensor.layout.offset);
+}
+
+Answer countElements(LibraryCall &call, const Tensor &tensor) {
+  return call.machine.unknowns.isGiven(call.interpreter.nameOfResult(call.site))
+             ? call.unknownResult()
+             : Value::of(elementsFrom(tensor, 0));
+}
+
+Answer countBytes(LibraryCall & /*call*/, const Tensor &tensor) {
+  return Value::of(elementsFrom(tensor, 0) * tensor.elementBytes);
+}
+
+// A ScalarType, or a TypeMeta, which holds the same number in 16 bits.
+Answer typeOf(LibraryCall &call, const Tensor &tensor) {
+  return Value::of(resize(tensor.type.expr(), call.resultType(), Op::ZExt));
+}
+
+// data_ptr<T>() insists on the tensor's own type.
+Answer dataOf(LibraryCall &call) {
+  const Tensor *tensor = tensorAt(call, 0);
   if (tensor == nullptr)
-    return std::nullopt;
-  return Value::packing({{.size = 8, .value = arrayOf(call.machine, tensor->*Numbers)},
-                         {.offset = 8, .size = 8, .value = tensor->axes}});
+    return call.machine.standIn({});
+  const std::string signature = llvm::demangle(call.routine.function->getName());
+  const ElementType *own = elementTypeOf(tensor->type);
+  for (const ElementType &asked : ElementTypes)
+    if (own != nullptr && own != &asked &&
+        signature.find(fmt::format("data_ptr<{}>", asked.cxxName)) != std::string::npos)
+      return refuse(call, fmt::format("it reads a tensor of {} as {}", own->name, asked.name));
+  return firstElementOf(call.machine, *tensor);
 }
 
-// A new tensor is returned through the first argument.
-Answer create(LibraryCall &call, Tensor tensor) {
-  const Value implementation = call.machine.standIn({});
-  tensor.strides.clear();
-  describe(call.machine, tensor, true);
-  call.library.tensors[implementation.object] = std::move(tensor);
-  call.machine.store(call[0], implementation);
-  return Value();
+template <bool OnDevice> Answer liesOn(LibraryCall &call, const Tensor &tensor) {
+  return tensor.isOnDevice ? call.result(tensor.isOnDevice == OnDevice ? 1 : 0)
+                           : call.unknownResult(boolean(OnDevice));
 }
 
-Answer createAlike(LibraryCall &call) {
-  const Tensor *model = tensorAt(call, call[1], call.nameOfArgument(1));
-  return model != nullptr ? create(call, *model) : std::nullopt;
+// A c10::Device is its type and its index, a byte each: cuda:0 is (1, 0), and cpu is (0, -1).
+Answer deviceOf(LibraryCall & /*call*/, const Tensor &tensor) {
+  return Value::number(tensor.isOnDevice.value_or(true) ? 0x0001 : 0xff00, Int16);
 }
 
-Answer createOfSizes(LibraryCall &call) {
-  Tensor tensor{.name = "tensor", .axes = call[2]};
-  for (int64_t axis = 0; axis < MostAxes; ++axis)
-    tensor.sizes.push_back(call[2].isNumber() && axis >= call[2].signedValue()
-                               ? Value::number(1)
-                               : call.machine.loadAt(call[1], 8 * axis));
-  return create(call, std::move(tensor));
+Answer deviceIndexOf(LibraryCall &call, const Tensor &tensor) {
+  return call.result(tensor.isOnDevice.value_or(true) ? 0 : -1);
+}
+
+Answer isContiguous(LibraryCall &call, const Tensor &tensor) {
+  const auto format = static_cast<MemoryFormat>(call[1].bits);
+  if (!tensor.isShapeSure || !call[1].isNumber())
+    return call.unknownResult(boolean(true));
+  const bool is = isSurelyPacked(tensor.layout, format);
+  return is || isConstant(tensor.layout) ? call.result(is ? 1 : 0)
+                                         : call.unknownResult(boolean(true));
+}
+
+Answer suggestFormat(LibraryCall &call, const Tensor &tensor) {
+  if (!tensor.isShapeSure)
+    return call.unknownResult(constant(0, call.resultType()));
+  const TensorLayout alike = packedAlike(tensor.layout);
+  for (const MemoryFormat format :
+       {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast, MemoryFormat::ChannelsLast3d})
+    if (isSurelyPacked(alike, format))
+      return call.result(static_cast<uint64_t>(format));
+  return call.result(0);
+}
+
+// One that is not defined points to a global, UndefinedTensorImpl's singleton.
+Answer isDefined(LibraryCall &call) {
+  const Value implementation = call.machine.loadPointer(call[0]);
+  if (implementation.is(0) ||
+      (implementation.isFixedPointer() && call.machine[implementation.object].global != nullptr))
+    return call.result(0);
+  const Tensor *tensor = tensorAt(call, 0);
+  return tensor != nullptr && tensor->isShapeSure ? call.result(1)
+                                                  : call.unknownResult(boolean(true));
 }
 
 } // namespace
 
+Value arrayOf(Machine &machine, const Extents &numbers) {
+  Cells cells;
+  for (const Expr &number : numbers)
+    cells.push_back({.offset = 8 * std::ssize(cells), .size = 8, .value = Value::of(number)});
+  return machine.allocate({.kind = HostObject::Kind::Constant, .initial = std::move(cells)});
+}
+
+Answer refuse(LibraryCall &call, std::string why) {
+  call.library.lastRefusal = std::move(why);
+  return call.endAs(call.library.throwUnknown());
+}
+
+// A handle holds a pointer to its TensorImpl, which its copies share.
+const Tensor *tensorAt(LibraryCall &call, size_t argument) {
+  const Value implementation = call.machine.loadPointer(call[argument]);
+  if (!implementation.isFixedPointer())
+    return nullptr;
+  const auto [entry, isNew] = call.library.tensors.try_emplace(implementation.object);
+  if (isNew && call.machine[implementation.object].global != nullptr)
+    entry->second = {.layout = {{Expr()}, {constant(1, Int64)}},
+                     .axes = constant(1, Int64),
+                     .type = Value::number(ElementTypes[0].scalarType, Int8),
+                     .isOnDevice = false};
+  else if (isNew)
+    entry->second = openTensor(call.machine, nameOfTensor(call, argument, implementation));
+  return &entry->second;
+}
+
+void setType(Machine &machine, Tensor &tensor, const Value &type) {
+  if (type == tensor.type)
+    return;
+  const ElementType *known = elementTypeOf(type);
+  tensor.type = type;
+  tensor.elementBytes =
+      known != nullptr
+          ? constant(known->bytes, Int64)
+          : machine.unknowns.add(Int64, "the size of a tensor's element", true, constant(4, Int64))
+                .expr();
+}
+
+Tensor newTensor(Machine &machine, Tensor tensor) {
+  const Expr bytes = spanOf(tensor.layout) * tensor.elementBytes;
+  tensor.storage =
+      tensor.isOnDevice.value_or(true)
+          ? machine.allocate({.kind = HostObject::Kind::Device,
+                              .bytes = bytes.isConstant() ? std::optional(bytes) : std::nullopt})
+          : machine.allocateUnknown();
+  return tensor;
+}
+
+Tensor statedTensor(Machine &machine, const StatedTensor &stated) {
+  Tensor tensor{.axes = constant(stated.sizes.size(), Int64), .isOnDevice = stated.isOnDevice};
+  for (const auto [size, stride] : llvm::zip(stated.sizes, stated.strides)) {
+    tensor.layout.sizes.push_back(constant(size, Int64));
+    tensor.layout.strides.push_back(constant(stride, Int64));
+  }
+  setType(machine, tensor, Value::number(ElementTypes[stated.type].scalarType, Int8));
+  return newTensor(machine, std::move(tensor));
+}
+
+void storeTensor(Library &library, Machine &machine, const Value &handle, Tensor tensor) {
+  const Value implementation = machine.allocateUnknown();
+  library.tensors[implementation.object] = std::move(tensor);
+  machine.store(handle, implementation);
+}
+
+TensorLayout contiguousWithin(const Tensor &tensor) {
+  TensorLayout layout{tensor.layout.sizes};
+  for (int64_t axis = 0; axis < std::ssize(layout.sizes); ++axis)
+    layout.strides.push_back(elementsFrom(tensor, axis + 1));
+  return layout;
+}
+
+Value firstElementOf(Machine &machine, const Tensor &tensor) {
+  return apply(machine, Op::Add, tensor.storage,
+               Value::of(tensor.layout.offset * tensor.elementBytes));
+}
+
 void addTensors(Summaries &summaries) {
-  const auto addMethods = [&](std::initializer_list<const char *> names, Summary summary) {
-    for (const std::string name : names)
-      summaries["at::TensorBase::" + name] = summaries["at::Tensor::" + name] = summary;
+  const auto add = [&](std::initializer_list<const char *> names, Summary summary) {
+    for (const std::string scope : {"at::TensorBase::", "at::Tensor::", "torch::stable::Tensor::"})
+      for (const char *name : names)
+        summaries[scope + name] = summary;
   };
-  addMethods({"size"}, alongAxis<&Tensor::sizes>);
-  addMethods({"stride"}, alongAxis<&Tensor::strides>);
-  addMethods({"sizes"}, allAxes<&Tensor::sizes>);
-  addMethods({"strides"}, allAxes<&Tensor::strides>);
-  addMethods({"dim", "ndimension"}, [](LibraryCall &call) -> Answer {
-    const Tensor *tensor = tensorAt(call, call[0]);
-    return tensor != nullptr ? tensor->axes : call.unknownResult();
+  add({"size"}, about<alongAxis<&TensorLayout::sizes>>);
+  add({"stride"}, about<alongAxis<&TensorLayout::strides>>);
+  add({"sizes", "sym_sizes"}, about<allAxes<&TensorLayout::sizes>>);
+  add({"strides", "sym_strides"}, about<allAxes<&TensorLayout::strides>>);
+  add({"dim", "ndimension"}, about<numberOf<&Tensor::axes>>);
+  add({"element_size", "itemsize"}, about<numberOf<&Tensor::elementBytes>>);
+  add({"storage_offset"}, about<offsetOf>);
+  add({"numel"}, about<countElements>);
+  add({"nbytes"}, about<countBytes>);
+  add({"scalar_type", "dtype"}, about<typeOf>);
+  add({"data_ptr", "const_data_ptr", "mutable_data_ptr"}, dataOf);
+  add({"data"}, [](LibraryCall &call) {
+    return call.routine.function->hasStructRetAttr() ? std::nullopt : dataOf(call);
   });
-  addMethods({"numel"}, [](LibraryCall &call) -> Answer {
-    const Tensor *tensor = tensorAt(call, call[0]);
-    const bool isGiven = call.machine.unknowns.isGiven(call.interpreter.nameOfResult(call.site));
-    return tensor != nullptr && !isGiven ? elementsFrom(call.machine, *tensor, 0)
-                                         : call.unknownResult();
-  });
-  addMethods({"data_ptr", "const_data_ptr", "mutable_data_ptr", "data"},
-             [](LibraryCall &call) -> Answer {
-               const Tensor *tensor = tensorAt(call, call[0]);
-               return tensor != nullptr ? tensor->data : call.machine.standIn({});
-             });
-  addMethods({"is_cuda", "is_contiguous", "defined"},
-             [](LibraryCall &call) -> Answer { return call.unknownResult(boolean(true)); });
-  addMethods({"scalar_type"}, [](LibraryCall &call) -> Answer {
-    return call.answerAbout(call.machine.loadPointer(call[0]).expr());
-  });
-  addMethods({"contiguous", "clone"}, createAlike);
-  // Reference counts are of no interest.
-  summaries["c10::intrusive_ptr::retain_"] = summaries["c10::intrusive_ptr::reset_"] = doNothing;
-  for (const std::string scope : {"at::", "torch::"})
-    for (const std::string name : {"empty", "zeros", "ones", "full", "rand", "randn"}) {
-      summaries[scope + name] = createOfSizes;
-      summaries[scope + name + "_like"] = createAlike;
-    }
+  add({"is_cuda"}, about<liesOn<true>>);
+  add({"is_cpu"}, about<liesOn<false>>);
+  add({"get_device", "get_device_index"}, about<deviceIndexOf>);
+  summaries["at::TensorBase::device"] = about<deviceOf>;
+  add({"is_contiguous", "is_contiguous_or_false"}, about<isContiguous>);
+  add({"suggest_memory_format"}, about<suggestFormat>);
+  add({"defined"}, isDefined);
+  // It is an ordinary one, whose layout is kStrided.
+  add({"layout", "is_sparse", "is_sparse_csr", "is_quantized", "is_meta", "is_nested", "is_conj",
+       "is_neg", "has_names"},
+      returnOnly<0>);
+  summaries["c10::TensorImpl::numel"] = [](LibraryCall &call) -> Answer {
+    const auto tensor = call.library.tensors.find(call[0].object);
+    return tensor != call.library.tensors.end() ? Value::of(elementsFrom(tensor->second, 0))
+                                                : call.unknownResult();
+  };
+  // No size is symbolic in PyTorch's sense.
+  summaries["c10::SymInt::is_heap_allocated"] = returnOnly<0>;
+  summaries["c10::SymInt::check_range"] = returnOnly<1>;
+  // Reference counts, and which of several like GPUs is current, are of no interest.
+  addAll(summaries, {"c10::intrusive_ptr::retain_", "c10::intrusive_ptr::reset_"}, doNothing);
+  for (const llvm::StringRef guard :
+       {"c10::DeviceGuard", "c10::OptionalDeviceGuard", "c10::cuda::CUDAGuard",
+        "c10::cuda::OptionalCUDAGuard", "at::AutoDispatchBelowADInplaceOrView"})
+    for (const char *special : {"::", "::~"})
+      summaries[(guard + special + guard.rsplit(':').second).str()] = doNothing;
 }
 
 } // namespace warplint::host

@@ -3,6 +3,7 @@
 // side.
 #pragma once
 
+#include "analyzer/host/workload/Callable.h"
 #include "analyzer/host/workload/GivenValues.h"
 #include "analyzer/support/source/SourceText.h"
 
@@ -26,6 +27,7 @@ struct ParameterFacts {
 struct FunctionFacts {
   bool isUser = false; // it is not declared in a system header
   bool returnsEnumeration = false;
+  std::vector<FieldPlace> properties = {}; // of the cudaDeviceProp that its result points to
   std::vector<ParameterFacts> parameters =
       {}; // with `this`; only of a function that has no body here
 };
@@ -67,6 +69,8 @@ struct HostModule {
   std::map<std::pair<std::string, std::string>, bool> constants = {};
   std::vector<WrittenLaunch> launches = {};
   DeclaredTypes declared = {};
+  std::vector<Callable> callables = {};
+  std::vector<Binding> bindings = {};
 };
 
 // Stands in for a statement that has an error. It gets the addresses of the variables named there.

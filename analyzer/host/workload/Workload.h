@@ -104,10 +104,17 @@ struct HostAllocation {
 // The allocation that a pointer leads into, where that does not depend on a choice.
 std::optional<size_t> allocationIn(const Expr &pointer);
 
+// How the calls went that the user has stated. All of a workload's launches are then theirs.
+struct CallsMade {
+  std::string refusal = {};                   // why one of them cannot be made
+  std::set<std::string> notes = {};           // on what is left out
+  std::set<std::string> filesWithErrors = {}; // canonical
+};
+
 struct Workload {
-  std::vector<Unknown> unknowns;
-  std::vector<LaunchSite> sites;
-  std::vector<HostAllocation> allocations; // the Op::Allocation leaves of all values
+  std::vector<Unknown> unknowns = {};
+  std::vector<LaunchSite> sites = {};
+  std::vector<HostAllocation> allocations = {}; // the Op::Allocation leaves of all values
   std::set<std::string> givenNamesUsed = {};
   std::set<std::string> givenToHost = {}; // those of them that a launch depends on
   std::set<std::string> misfits = {};     // why a given value does not suit its variable
@@ -119,6 +126,7 @@ struct Workload {
   std::vector<CallSite> calls = {}; // in the order of the run
   std::set<Location> checks = {};   // tests that could end the run early, and are taken to pass
   bool isWholeProgram = false;      // it has a main, which calls nothing in a file that is missing
+  std::optional<CallsMade> callsMade = {};
 
   Expr addUnknown(Unknown unknown) {
     unknowns.push_back(std::move(unknown));

@@ -35,9 +35,14 @@ std::string normalizedLine(llvm::StringRef line);
 // For a URI: all but letters, digits and -._~/ as %XX.
 std::string percentEncoded(llvm::StringRef path);
 
+// What has come on standard input. No file has it, so every SourceText takes it from here.
+inline EditedFiles pipedFiles;
+
 class SourceText {
 public:
-  explicit SourceText(EditedFiles edited = {}) : edited(std::move(edited)) {}
+  explicit SourceText(EditedFiles edited = {}) : edited(std::move(edited)) {
+    this->edited.insert(pipedFiles.begin(), pipedFiles.end());
+  }
 
   // Empty if the file cannot be read.
   llvm::StringRef contentsOf(const std::string &file) { return find(file).contents; }

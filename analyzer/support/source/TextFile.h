@@ -14,6 +14,7 @@ llvm::ErrorOr<std::string> readTextFile(const std::string &path);
 
 bool isCudaSource(llvm::StringRef path);
 bool isPtxFile(llvm::StringRef path);
+inline bool isPythonFile(llvm::StringRef path) { return path.ends_with(".py"); }
 
 // With a `?` for each control character but tabs and line ends, which a terminal would obey and XML
 // would refuse.

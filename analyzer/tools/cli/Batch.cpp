@@ -4,6 +4,7 @@
 #include "analyzer/recording/DataFolder.h"
 #include "analyzer/recording/InputFiles.h"
 #include "analyzer/support/Failure.h"
+#include "analyzer/support/source/NearestNames.h"
 
 #include <llvm/Support/Path.h>
 
@@ -20,12 +21,26 @@ llvm::Error checkNamesMatched(const Request &request, const Result &result) {
                     file.status == FileStatus::Failed;
            });
   };
+  const auto nearest = [&](const std::string &name, std::set<std::string> FileInputs::*names) {
+    std::set<std::string> known;
+    for (const FileResult &file : result)
+      known.insert((file.inputs.*names).begin(), (file.inputs.*names).end());
+    return nearestNames(name, known);
+  };
+  for (const FileResult &file : result)
+    if (!file.inputs.refusal.empty())
+      return failure("{}", file.inputs.refusal);
+  for (const StatedCall &call : request.settings.scope.calls)
+    if (!isMatched(call.function))
+      return failure("cannot call {}: no host function or binding has this name", call.function);
   for (const std::string &name : request.settings.scope.kernels)
     if (!isMatched(name))
-      return failure("--kernel: there is no kernel named '{}'", name);
+      return failure("--kernel: there is no kernel named '{}'{}", name,
+                     nearest(name, &FileInputs::kernelNames));
   for (const auto &[name, value] : request.settings.scope.launch.given)
     if (!isMatched(name))
-      return failure("--assume: no kernel parameter or host variable is named '{}'", name);
+      return failure("--assume: no kernel parameter or host variable is named '{}'{}", name,
+                     nearest(name, &FileInputs::valueNames));
   return llvm::Error::success();
 }
 
@@ -42,6 +57,13 @@ void printNotes(const Invocation &call, const std::vector<Job> &jobs, const Resu
   if (!unmatched.empty() && call.line.request.shards == 1)
     call.note(fmt::format("the configuration assumes '{}', which nothing here is named",
                           fmt::join(unmatched, "', '")));
+  for (const StatedCall &stated :
+       jobs.empty() ? std::vector<StatedCall>() : jobs[0].settings.scope.calls)
+    if (call.line.request.shards == 1 && llvm::none_of(result, [&](const FileResult &file) {
+          return file.inputs.namesMatched.contains(stated.function);
+        }))
+      call.note(fmt::format("the call of {} is not made, as these files lack it or its kernels",
+                            stated.function));
   const auto native = llvm::find_if(jobs, [](const Job &job) {
     return job.isGpuInferred && job.settings.scope.flags.wantsNativeArchitecture;
   });
@@ -111,6 +133,10 @@ runJobs(const Invocation &call, llvm::function_ref<std::string(const Job &)> wor
   Plan plan;
   if (llvm::Error error = planJobs(line.request).moveInto(plan))
     return error;
+  if (plan.missingPackage && !line.request.settings.scope.calls.empty())
+    return failure("{}", *plan.missingPackage);
+  if (plan.missingPackage)
+    call.note(*plan.missingPackage);
   std::vector<Job> &jobs = plan.jobs;
   Batch batch{Result(jobs.size()), {}};
   for (Job &job : jobs) {

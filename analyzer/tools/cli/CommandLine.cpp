@@ -3,6 +3,7 @@
 #include "analyzer/recording/DataFolder.h"
 #include "analyzer/support/Dump.h"
 #include "analyzer/support/Failure.h"
+#include "analyzer/support/source/TextFile.h"
 #include "analyzer/tools/cli/Commands.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -10,7 +11,9 @@
 #include <llvm/Option/OptTable.h>
 #include <llvm/Option/Option.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/Threading.h>
 
 namespace warplint {
@@ -150,7 +153,31 @@ Error readRequest(const InputArgList &options, Request &request) {
   request.settings.execution.findsFixes =
       options.hasArg(OPT_offer_fixes, OPT_fix, OPT_unsafe_fixes, OPT_diff);
   request.settings.execution.comparesPaths = options.hasArg(OPT_paths);
+  for (const std::string &text : options.getAllArgValues(OPT_call))
+    if (Error error = parseCall(text).moveInto(request.settings.scope.calls.emplace_back()))
+      return failure("cannot read --call '{}': {}", text, llvm::toString(std::move(error)));
+  if (options.hasArg(OPT_call) && request.workload)
+    return failure("both --call and --workload say what is launched; give one");
   return readLaunchOptions(options, request.settings.scope.launch);
+}
+
+// The operand `-` becomes a file in the working directory that is not on disk.
+Error readPipedSource(CommandLine &line) {
+  pipedFiles.clear();
+  const auto operand = llvm::find(line.operands, "-");
+  if (operand == line.operands.end())
+    return Error::success();
+  Scope &scope = line.request.settings.scope;
+  if (scope.usesNvcc || line.fixing == Fixing::Safe || line.fixing == Fixing::All)
+    return failure("{} needs a file, and not standard input", scope.usesNvcc ? "--nvcc" : "a fix");
+  const auto input = llvm::MemoryBuffer::getSTDIN();
+  if (!input)
+    return failure("cannot read standard input: {}", input.getError().message());
+  const std::string text = decodedText((*input)->getBuffer());
+  const bool isPtx = llvm::Regex("^\\.version [0-9]", llvm::Regex::Newline).match(text);
+  *operand = isPtx ? "<stdin>.ptx" : "<stdin>.cu";
+  scope.edited = pipedFiles = {{canonicalPath(*operand), text}};
+  return Error::success();
 }
 
 Error readCommand(const InputArgList &options, CommandLine &line) {
@@ -235,14 +262,15 @@ llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> words) 
                    .printsCommand = options.hasArg(OPT_print_command),
                    .blocks = valueOf(options, OPT_blocks),
                    .variedValues = options.getAllArgValues(OPT_vary),
-                   .variedMacros = options.getAllArgValues(OPT_vary_macro)};
+                   .variedMacros = options.getAllArgValues(OPT_vary_macro),
+                   .variedTemplateArguments = options.getAllArgValues(OPT_vary_template)};
   if (ours.size() < words.size())
     line.request.compilerFlags.emplace(
         words.begin() + ours.size() + (StringRef(words[ours.size()]) == "--" ? 1 : 0), words.end());
   if (const Arg *option =
           options.getLastArg(OPT_database, OPT_gpu, OPT_grid, OPT_block, OPT_assume, OPT_args,
-                             OPT_workload, OPT_warm_l2, OPT_nvcc, OPT_shard, OPT_paths, OPT_fix,
-                             OPT_unsafe_fixes, OPT_diff, OPT_offer_fixes, OPT_dump_step))
+                             OPT_call, OPT_workload, OPT_warm_l2, OPT_nvcc, OPT_shard, OPT_paths,
+                             OPT_fix, OPT_unsafe_fixes, OPT_diff, OPT_offer_fixes, OPT_dump_step))
     line.analysisOption = option->getSpelling().rtrim('=');
   if (Error error = readCommand(options, line))
     return error;
@@ -251,6 +279,8 @@ llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> words) 
   if (Error error = readDumpedSteps(options))
     return error;
   if (Error error = readRequest(options, line.request))
+    return error;
+  if (Error error = readPipedSource(line))
     return error;
   return line;
 }

@@ -27,6 +27,7 @@ struct CommandLine {
   std::optional<std::string> blocks = {};
   std::vector<std::string> variedValues = {};
   std::vector<std::string> variedMacros = {};
+  std::vector<std::string> variedTemplateArguments = {};
   double thresholdPercent = 100 * UsualLeastChange;
   std::optional<size_t> mostChanges = {};
   std::optional<std::string> analysisOption = {}; // one that a saved report cannot follow

@@ -76,6 +76,7 @@ llvm::Expected<int> printHelp(Invocation &call) {
 EXAMPLES:
   warplint transpose.cu -- -I include
   warplint summary -p build
+  warplint summary csrc --call 'rms_norm(input=bf16[4096,8192], weight=bf16[8192], eps=1e-6)'
   warplint summary shard1.json shard2.json
   warplint -p build --format sarif -o warplint.sarif
   warplint report --kernel softmax --block 256 --assume n=4096 softmax.cu
@@ -127,8 +128,8 @@ const std::vector<Command> &allCommands() {
        runCompare},
       {"sweep",
        "FILE",
-       "Rank block shapes, values and GPUs by predicted time",
-       {"text", "csv", "svg"},
+       "Rank a launch's blocks, macros and template arguments by predicted time",
+       {"text", "csv", "svg", "json"},
        runSweep},
       {"diff",
        "OLD NEW",

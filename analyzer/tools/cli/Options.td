@@ -13,6 +13,7 @@ def database : JoinedOrSeparate<["-"], "p">, MetaVarName<"DIR">,
   HelpText<"The folder of compile_commands.json; with no FILE, all of its CUDA files">;
 defm gpu : Valued<"gpu", "NAME", "A GPU, an architecture, a .yaml file or 'all'; may be repeated (default: that of the flags, else h100)">;
 defm kernel : Valued<"kernel", "NAME", "Analyze only this kernel; may be repeated">;
+defm call : Valued<"call", "CALL", "Analyze this call of a host function, as in 'scale(x=f32[4096,512], by=2)'; may be repeated">;
 defm grid : Valued<"grid", "X,Y,Z", "The grid of each launch">;
 defm block : Valued<"block", "X,Y,Z", "The block of each launch">;
 defm assume : Valued<"assume", "NAME=VALUE", "The value of a kernel parameter or host variable, or an array's contents, as in index[i]=2*i; may be repeated">;
@@ -59,6 +60,7 @@ let Group = Sweep in {
 defm blocks : Valued<"blocks", "SHAPES", "The blocks to try, as 32x8,16x16, or 'auto' (the default if nothing else varies)">;
 defm vary : Valued<"vary", "NAME=V,V", "The values to try for a kernel parameter or host variable; may be repeated">;
 defm vary_macro : Valued<"vary-macro", "NAME=V,V", "The values to try for a macro; may be repeated">;
+defm vary_template : Valued<"vary-template", "NAME=V,V", "The arguments to try for a template's parameter; may be repeated">;
 }
 
 def Diff : OptionGroup<"diff">, HelpText<"ONLY FOR diff">;

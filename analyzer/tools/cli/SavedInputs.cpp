@@ -3,6 +3,7 @@
 #include "analyzer/result/ResultJson.h"
 #include "analyzer/support/Failure.h"
 #include "analyzer/support/source/KernelName.h"
+#include "analyzer/support/source/NearestNames.h"
 
 namespace warplint {
 namespace {
@@ -23,10 +24,13 @@ llvm::Error keepKernels(const std::vector<std::string> &names, Result &result) {
   const auto matches = [](const std::string &name, const LaunchResult &launch) {
     return selectsKernel(name, launch.facts.kernel, launch.spelling);
   };
+  std::set<std::string> known;
+  for (const LaunchResult *launch : launchesOf(result))
+    known.insert(llvm::StringRef(launch->facts.kernel).split('<').first.str());
   for (const std::string &name : names)
     if (llvm::none_of(launchesOf(result),
                       [&](const LaunchResult *launch) { return matches(name, *launch); }))
-      return failure("--kernel: there is no kernel named '{}'", name);
+      return failure("--kernel: there is no kernel named '{}'{}", name, nearestNames(name, known));
   for (FileResult &file : names.empty() ? std::span<FileResult>() : result) {
     std::erase_if(file.launches, [&](const LaunchResult &launch) {
       return llvm::none_of(names, [&](const std::string &name) { return matches(name, launch); });
