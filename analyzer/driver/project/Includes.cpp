@@ -1,6 +1,5 @@
 #include "analyzer/driver/project/Includes.h"
 
-#include "analyzer/frontend/command/Directives.h"
 #include "analyzer/support/source/SourceText.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -25,12 +24,13 @@ std::string directivePartOf(const std::string &file) {
   return text.take_front(text.find('\n', last)).str();
 }
 
-std::optional<std::string> findHeader(const std::string &name,
+std::optional<std::string> findHeader(const Directive &include,
                                       const std::filesystem::path &includer,
                                       const std::vector<std::string> &folders) {
-  for (size_t tried = 0; tried <= folders.size(); ++tried) {
+  for (size_t tried = include.isQuoted ? 0 : 1; tried <= folders.size(); ++tried) {
     const std::filesystem::path path =
-        (tried == 0 ? includer.parent_path() : std::filesystem::path(folders[tried - 1])) / name;
+        (tried == 0 ? includer.parent_path() : std::filesystem::path(folders[tried - 1])) /
+        include.name;
     if (llvm::sys::fs::is_regular_file(path.string()))
       return canonicalPath(path);
   }
@@ -40,24 +40,25 @@ std::optional<std::string> findHeader(const std::string &name,
 } // namespace
 
 void IncludeGraph::setText(const std::string &file, const std::string &text) {
-  std::vector<std::string> &included = names[file] = {};
-  for (Directive &directive : directivesOf(text))
-    if (directive.kind == Directive::Kind::Include)
-      included.push_back(std::move(directive.name));
+  std::erase_if(includes[file] = directivesOf(text), [](const Directive &directive) {
+    return directive.kind != Directive::Kind::Include;
+  });
 }
 
-const std::vector<std::string> &IncludeGraph::namesIn(const std::string &file) {
-  if (!names.contains(file))
+const std::vector<Directive> &IncludeGraph::includesIn(const std::string &file) {
+  if (!includes.contains(file))
     setText(file, directivePartOf(file));
-  return names[file];
+  return includes[file];
 }
 
 const std::vector<std::string> &IncludeGraph::headersOf(const std::string &file,
                                                         const std::vector<std::string> &folders) {
   const auto [entry, isNew] = headers[folders].try_emplace(file);
   if (isNew)
-    for (const std::string &name : namesIn(file))
-      if (std::optional<std::string> header = findHeader(name, file, folders))
+    // Its folders may not be known yet, so that of the includer is always tried.
+    for (const Directive &include : includesIn(file))
+      if (std::optional<std::string> header =
+              findHeader({include.kind, include.name, /*isQuoted=*/true}, file, folders))
         entry->second.push_back(*std::move(header));
   return entry->second;
 }
@@ -70,10 +71,10 @@ std::set<std::string> IncludeGraph::missingFrom(const std::string &source,
   std::vector<std::string> nearestFirst = {source};
   for (size_t index = 0; index < std::min(nearestFirst.size(), MostHeaders); ++index) {
     const std::string file = nearestFirst[index];
-    for (const std::string &name : namesIn(file)) {
-      const std::optional<std::string> header = findHeader(name, file, folders);
+    for (const Directive &include : includesIn(file)) {
+      const std::optional<std::string> header = findHeader(include, file, folders);
       if (!header)
-        missing.insert(name);
+        missing.insert(include.name);
       else if (!llvm::is_contained(nearestFirst, *header))
         nearestFirst.push_back(*header);
     }

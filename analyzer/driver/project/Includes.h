@@ -1,6 +1,8 @@
 // Who includes whom, from #include lines alone. Conditions are not followed.
 #pragma once
 
+#include "analyzer/frontend/command/Directives.h"
+
 #include <map>
 #include <set>
 #include <string>
@@ -21,12 +23,12 @@ public:
   void setText(const std::string &file, const std::string &text);
 
 private:
-  const std::vector<std::string> &namesIn(const std::string &file);
+  const std::vector<Directive> &includesIn(const std::string &file);
   // Those that are found, canonical.
   const std::vector<std::string> &headersOf(const std::string &file,
                                             const std::vector<std::string> &folders);
 
-  std::map<std::string, std::vector<std::string>> names;
+  std::map<std::string, std::vector<Directive>> includes;
   std::map<std::vector<std::string>, std::map<std::string, std::vector<std::string>>> headers;
 };
 

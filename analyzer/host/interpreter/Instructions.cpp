@@ -233,6 +233,13 @@ Value Interpreter::load(Frame &frame, const llvm::LoadInst &instruction) {
   const std::optional<Type> type = scalarTypeOf(*instruction.getType());
   if (!type || movesStructure(instruction))
     return machine.loadPacked(address, sizeOf(instruction.getType(), instruction.getDataLayout()));
+  // A constructor sets bit-fields one by one, and each time keeps the bits that nothing has
+  // written.
+  if (instruction.getName().starts_with("bf.load") && address.isFixedPointer() &&
+      slice(machine.cellsOf(address.object, machine.state),
+            {address.signedValue(), address.signedValue() + bytesOf(*type)})
+          .empty())
+    return Value::number(0, *type);
   const std::string namespaces = isGlobal ? scopeOf(place) : "";
   const llvm::SaveAndRestore scoping(machine.unknowns.scope,
                                      isGlobal ? &namespaces : machine.unknowns.scope);

@@ -97,6 +97,7 @@ struct Tensor {
   Expr elementBytes = {};
   std::optional<bool> isOnDevice = {};
   Value storage = {};
+  std::string name = {}; // if its sizes are open under that
 };
 
 // What the summaries of CUDA keep of the run. It is not told apart by the ways through the program.

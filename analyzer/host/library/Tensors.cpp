@@ -40,35 +40,49 @@ Expr elementsFrom(const Tensor &tensor, int64_t first) {
   return product;
 }
 
+// Those of a contiguous one. To give its sizes is to give its shape, and so to settle them.
+void openStrides(Unknowns &unknowns, Tensor &tensor) {
+  const bool hasGivenSizes = llvm::any_of(llvm::seq(MostTensorAxes), [&](int64_t axis) {
+    return unknowns.isGiven(fmt::format("{}.size({})", tensor.name, axis));
+  });
+  tensor.layout = contiguousWithin(tensor);
+  for (const auto [axis, stride] : llvm::enumerate(tensor.layout.strides))
+    if (const std::string name = fmt::format("{}.stride({})", tensor.name, axis);
+        !hasGivenSizes || !tensor.axes.isConstant() || unknowns.isGiven(name))
+      stride = unknowns.add(Int64, name, true, stride).expr();
+}
+
 Tensor openTensor(Machine &machine, const std::string &name) {
   Unknowns &unknowns = machine.unknowns;
   Tensor tensor{.isShapeSure = false,
-                .type = unknowns.add(Int8, name + ".scalar_type()", true),
-                .storage = machine.allocate({.kind = HostObject::Kind::Device})};
-  const ElementType *type = elementTypeOf(tensor.type);
-  tensor.elementBytes =
-      type != nullptr
-          ? constant(type->bytes, Int64)
-          : unknowns.add(Int64, name + ".element_size()", true, constant(4, Int64)).expr();
+                .storage = machine.allocate({.kind = HostObject::Kind::Device}),
+                .name = name};
+  setType(machine, tensor, unknowns.add(Int8, name + ".scalar_type()", true));
   int64_t givenAxes = 0;
   for (int64_t axis = 0; axis < MostTensorAxes; ++axis) {
     const std::string size = fmt::format("{}.size({})", name, axis);
     givenAxes = unknowns.isGiven(size) ? axis + 1 : givenAxes;
     tensor.layout.sizes.push_back(unknowns.add(Int64, size, true).expr());
   }
-  // To give its sizes is to give its shape.
-  const bool hasGivenSizes = givenAxes > 0 && givenAxes < MostTensorAxes;
-  tensor.axes = hasGivenSizes && !unknowns.isGiven(name + ".dim()")
+  tensor.axes = givenAxes > 0 && givenAxes < MostTensorAxes && !unknowns.isGiven(name + ".dim()")
                     ? constant(givenAxes, Int64)
                     : unknowns.add(Int64, name + ".dim()", true, constant(1, Int64)).expr();
-  for (int64_t axis = 0; axis < MostTensorAxes; ++axis) {
-    const Expr usual = elementsFrom(tensor, axis + 1);
-    const std::string stride = fmt::format("{}.stride({})", name, axis);
-    tensor.layout.strides.push_back(hasGivenSizes && !unknowns.isGiven(stride)
-                                        ? usual
-                                        : unknowns.add(Int64, stride, true, usual).expr());
-  }
+  openStrides(unknowns, tensor);
   return tensor;
+}
+
+// accessor<float, 3>() says how many axes there are. Its own code then runs.
+Answer settleAxes(LibraryCall &call) {
+  const size_t self = call.routine.function->hasStructRetAttr() ? 1 : 0;
+  const std::string signature = llvm::demangle(call.routine.function->getName());
+  llvm::StringRef number = llvm::StringRef(signature).split("ccessor<").second.split(", ").second;
+  if (uint64_t axes = 0; tensorAt(call, self) != nullptr && !number.consumeInteger(10, axes))
+    if (Tensor &tensor = call.library.tensors[call.machine.loadPointer(call[self]).object];
+        !tensor.isShapeSure && !tensor.name.empty() && !tensor.axes.is(axes)) {
+      tensor.axes = constant(axes, Int64);
+      openStrides(call.machine.unknowns, tensor);
+    }
+  return std::nullopt;
 }
 
 template <Answer (*Ask)(LibraryCall &, const Tensor &)> Answer about(LibraryCall &call) {
@@ -222,11 +236,14 @@ void setType(Machine &machine, Tensor &tensor, const Value &type) {
   tensor.elementBytes =
       known != nullptr
           ? constant(known->bytes, Int64)
-          : machine.unknowns.add(Int64, "the size of a tensor's element", true, constant(4, Int64))
+          : machine.unknowns
+                .add(Int64, (tensor.name.empty() ? "tensor" : tensor.name) + ".element_size()",
+                     true, constant(4, Int64))
                 .expr();
 }
 
 Tensor newTensor(Machine &machine, Tensor tensor) {
+  tensor.name.clear();
   const Expr bytes = spanOf(tensor.layout) * tensor.elementBytes;
   tensor.storage =
       tensor.isOnDevice.value_or(true)
@@ -290,6 +307,7 @@ void addTensors(Summaries &summaries) {
   summaries["at::TensorBase::device"] = about<deviceOf>;
   add({"is_contiguous", "is_contiguous_or_false"}, about<isContiguous>);
   add({"suggest_memory_format"}, about<suggestFormat>);
+  add({"accessor", "generic_packed_accessor"}, settleAxes);
   add({"defined"}, isDefined);
   // It is an ordinary one, whose layout is kStrided.
   add({"layout", "is_sparse", "is_sparse_csr", "is_quantized", "is_meta", "is_nested", "is_conj",

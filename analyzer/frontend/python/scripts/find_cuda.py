@@ -41,7 +41,8 @@ class Finder:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.lines = text.split("\n")
-        self.nodes = sorted((node for node in ast.walk(tree := ast.parse(text)) if isinstance(node, (ast.expr, ast.stmt))),
+        tree = ast.parse(text)
+        self.nodes = sorted((node for node in ast.walk(tree) if isinstance(node, (ast.expr, ast.stmt))),
                             key=lambda node: (node.lineno, node.col_offset))
         self.names = Names(tree)
         self.constants = Constants(text, self.names)
