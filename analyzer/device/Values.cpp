@@ -1,5 +1,6 @@
 #include "analyzer/device/Values.h"
 
+#include "analyzer/device/Broadcasts.h"
 #include "analyzer/device/ExprAlgebra.h"
 #include "analyzer/device/Halves.h"
 #include "analyzer/device/Libdevice.h"
@@ -102,6 +103,9 @@ Expr Values::translateLoad(const llvm::LoadInst &load) {
       parameter && isScalar(load.getType()))
     return *parameter;
   const std::optional<Expr> base = objects.baseOf(address);
+  if (const llvm::Value *sent =
+          base && objects.spaceOf(*base) == Space::Shared ? broadcastTo(load, *this) : nullptr)
+    return of(sent);
   std::vector<Expr> keys = {address};
   // The same address means another place in each thread's local memory, and each block's shared.
   if (base && objects.spaceOf(*base) == Space::Local)
