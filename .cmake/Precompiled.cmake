@@ -11,7 +11,7 @@ foreach(kind standard llvm clang)
   list(APPEND headers ${${kind}_headers})
   add_library(precompiled_${kind} OBJECT ${PROJECT_BINARY_DIR}/Empty.cpp)
   target_precompile_headers(precompiled_${kind} PRIVATE ${headers})
-  target_link_libraries(precompiled_${kind} PRIVATE fmt::fmt)
+  target_link_libraries(precompiled_${kind} PRIVATE ${fmt_library})
   target_include_directories(precompiled_${kind} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 endforeach()
 

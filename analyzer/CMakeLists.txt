@@ -27,16 +27,18 @@ add_custom_command(
 
 include_directories(SYSTEM ${generated})
 add_compile_definitions(WARPLINT_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(frontend/command/ClangCommand.cpp PROPERTIES COMPILE_DEFINITIONS
-  WARPLINT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+if(NOT WARPLINT_PORTABLE_FROM)
+  set_source_files_properties(frontend/command/ClangCommand.cpp PROPERTIES COMPILE_DEFINITIONS
+    WARPLINT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+endif()
 
 # Text, files and threads.
 warplint_layer(analyzer/support USES models/kernel WITH llvm)
 warplint_layer(analyzer/support/source USES analyzer/support WITH llvm)
 warplint_layer(analyzer/support/storage USES analyzer/support/source WITH llvm)
-target_link_libraries(warplint_analyzer_support_storage PUBLIC zstd)
+target_link_libraries(warplint_analyzer_support_storage PUBLIC ${zstd_library})
 warplint_layer(analyzer/support/cubin USES models/kernel WITH llvm)
-target_link_libraries(warplint_analyzer_support_cubin PUBLIC zstd lz4)
+target_link_libraries(warplint_analyzer_support_cubin PUBLIC ${zstd_library} ${lz4_library})
 
 # From a source to its kernels, and to the launches of its host code.
 warplint_layer(analyzer/semantics USES models/expr WITH llvm)
@@ -67,7 +69,7 @@ warplint_layer(analyzer/recording/recorder USES analyzer/recording WITH llvm)
 warplint_layer(analyzer/recording/preload SHARED USES analyzer/recording/journal analyzer/support/cubin)
 warplint_layer(analyzer/recording/preload/driver SHARED)
 set(preloaded warplint_analyzer_recording_preload warplint_analyzer_recording_preload_driver)
-target_link_libraries(warplint_analyzer_recording_preload PRIVATE zstd lz4 ${CMAKE_DL_LIBS})
+target_link_libraries(warplint_analyzer_recording_preload PRIVATE ${zstd_library} ${lz4_library} ${CMAKE_DL_LIBS})
 set_target_properties(warplint_analyzer_recording_preload PROPERTIES OUTPUT_NAME warplint-record)
 set_target_properties(warplint_analyzer_recording_preload_driver PROPERTIES OUTPUT_NAME warplint-no-driver)
 target_link_options(warplint_analyzer_recording_preload_driver PRIVATE LINKER:-soname,libcuda.so.1)

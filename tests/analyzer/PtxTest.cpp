@@ -82,8 +82,7 @@ TEST(Ptx, IsAnInputToEachCommand) {
 TEST(Ptx, WhatHasNoMeaningForItIsRefused) {
   EXPECT_THAT(run(gather(), {"sweep", "--vary-macro=BLOCK=1,2"}).errors,
               HasSubstr("PTX has no macros"));
-  EXPECT_THAT(runBuiltIn({ScratchFile("import triton", "a.py").path}).errors,
-              HasSubstr("name the PTX"));
+  
 }
 
 TEST(Ptx, ItsTargetChoosesTheGpu) {

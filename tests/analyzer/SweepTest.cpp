@@ -35,12 +35,12 @@ TEST(Sweep, RanksBlocksWithTheGridRescaled) {
 TEST(Sweep, AValueReachesTheGridThatTheHostComputes) {
   EXPECT_THAT(sweep(Copy, {"--vary=n=4096,512", "--format=csv"}).out,
               testing::ContainsRegex(
-                  ",1,\"h100\",\"n=512\",2x64,256x8.*,2,\"h100\",\"n=4096\",2x64,2048x64"));
+                  ",1,\"h100\",\"n=4096\",2x64,2048x64.*,1,\"h100\",\"n=512\",2x64,256x8"));
 }
 
-TEST(Sweep, VariesMacrosAndGpus) {
+TEST(Sweep, EachGpuHasItsOwnRanking) {
   EXPECT_THAT(sweep(Copy, {"--vary-macro=STEP=16,1", "--gpu=p100,h100"}).out,
-              testing::ContainsRegex(" 1  h100  STEP=1 .* 4  p100  STEP=16 "));
+              testing::ContainsRegex(" 1  p100  STEP=1 .* 2  p100  STEP=16 .* 1  h100  STEP=1 "));
 }
 
 TEST(Sweep, KeepsABlockThatTheIndexingDoesNotFollow) {
@@ -68,6 +68,57 @@ TEST(Sweep, ItsFirstBlockIsWithinATenthOfTheBestOneMeasured) {
         << kernel;
   }
   EXPECT_EQ(measured.size(), 3);
+}
+
+const std::string Tiles = R"(
+constexpr int Threads = 64;
+template <int Width, int Step = 1> __global__ void scale(float *x, int n) {
+  for (int i = threadIdx.x; i < n; i += Width) x[(blockIdx.x * n + i) * Step] *= 2;
+}
+void run(float *x) { scale<Threads><<<4096, Threads>>>(x, 2048); }
+)";
+
+std::vector<llvm::json::Object> rankingsOf(const std::string &source, std::vector<std::string> words) {
+  words.emplace_back("--format=json");
+  return objectsAt(sweep(source, words).json(), "rankings");
+}
+
+TEST(Sweep, TemplateArgumentsShareARankingAndTheBlockFollows) {
+  const auto rankings = rankingsOf(Tiles, {"--vary-template=Width=128,256", "--vary-template=Step=8,1"});
+  ASSERT_EQ(rankings.size(), 1);
+  const auto variants = objectsAt(rankings[0], "variants");
+  ASSERT_EQ(variants.size(), 4);
+  for (const llvm::json::Object &variant : variants) {
+    const llvm::json::Object &values = *variant.getObject("values");
+    EXPECT_EQ(values.getString("Width"), std::to_string(variant.getArray("block")->front().getAsInteger().value_or(0)));
+    // Both widths stream the same bytes, and a step of 8 moves eight times as many.
+    EXPECT_EQ(variant.getBoolean("too_close"), values.getString("Step") == "1");
+  }
+  EXPECT_THAT(sweep(Tiles, {"--vary-template=Widht=32"}).errors, HasSubstr("the nearest are 'Width'"));
+}
+
+TEST(Sweep, InstantiationsAtOneSiteAreRivalsOnlyOnOneProblem) {
+  const std::string source =
+      replaced(Tiles, "void run(float *x) { scale<Threads><<<4096, Threads>>>(x, 2048); }",
+               "template <int T> void go(float *x, int n) { scale<T><<<4096, T>>>(x, n); }\n"
+               "void run(float *x) { go<64>(x, 2048); go<128>(x, 2048); go<256>(x, 512); }");
+  const auto rankings = rankingsOf(source, {});
+  ASSERT_EQ(rankings.size(), 2);
+  EXPECT_EQ(objectsAt(rankings[0], "variants").size(), 2);
+}
+
+TEST(Sweep, AValueThatSetsOnlyTheBlockIsNoOtherProblem) {
+  const std::string source = replaced(Copy, "copy<<<dim3(n / 2, n / 64), dim3(2, 64)>>>",
+                                      "int wide = 2; copy<<<dim3(n / wide, n / 8), dim3(wide, 8)>>>");
+  EXPECT_EQ(rankingsOf(source, {"--vary=wide=4,32", "--vary=n=512,1024"}).size(), 2);
+}
+
+TEST(Sweep, ALoopThatStepsByTheBlockKeepsItsGrid) {
+  const std::string source = replaced(Tiles, "i += Width", "i += blockDim.x");
+  EXPECT_THAT(sweep(source, {"--blocks=256", "--format=csv"}).out, HasSubstr(",256,4096,false"));
+  EXPECT_THAT(sweep(Tiles, {"--blocks=256"}).errors, HasSubstr("does not follow it"));
+  const std::string mixed = replaced(source, "  for (", "  x[threadIdx.x] = 0;\n  for (");
+  EXPECT_THAT(sweep(mixed, {"--blocks=256"}).errors, HasSubstr("does the same work"));
 }
 
 TEST(Sweep, NamesStayTextInThePlot) {

@@ -10,6 +10,7 @@
 #include "analyzer/support/source/Suppression.h"
 #include "analyzer/support/storage/JsonField.h"
 #include "analyzer/tools/cli/Match.h"
+#include "analyzer/host/workload/StatedCall.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -61,7 +62,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
     if (const auto profile = llvm::expectedToOptional(readProfile(text, {"dram__bytes_read.sum"})))
       comparableName(profile->launches[0].kernel);
     break;
-  case 'v': llvm::consumeError(parseFormula(text, "i", 0).takeError()); break;
+  case 'k': llvm::consumeError(parseCall(text).takeError()); break;
+case 'v': llvm::consumeError(parseFormula(text, "i", 0).takeError()); break;
   case 'w':
     llvm::consumeError(parseArgument(text, {.tensorMaps = {{"m1"}}}, {{"a1", 64}}).takeError());
     break;

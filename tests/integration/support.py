@@ -11,6 +11,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("WARPLINT", str(ROOT / "build/bin/warplint"))
 NVCC = shutil.which("nvcc")
+PACKAGE = dict(os.environ, WARPLINT=PROGRAM, PYTHONPATH=str(ROOT / "analyzer/tools/python"), PYTHONDONTWRITEBYTECODE="1")
+# From `./dev python`, as if it were activated.
+TORCH_HOME = ROOT / "build/python"
+WITH_TORCH = dict(PACKAGE, CONDA_PREFIX=str(TORCH_HOME), PATH=f"{Path(PROGRAM).parent}:{TORCH_HOME}/bin:{os.environ['PATH']}")
+WITH_TORCH.pop("WARPLINT_PYTHON", None)
+needs_torch = unittest.skipUnless((TORCH_HOME / ".complete").exists(), "`./dev python` installs PyTorch and Triton")
 NO_GPU = dict(os.environ, CUDA_VISIBLE_DEVICES="")
 # One warning, on line 2.
 STRIDED = """__global__ void copy(const float *in, float *out) {
@@ -24,6 +30,11 @@ def toolkit_headers():
     """nvcc is asked, as the one on the PATH may be a script that lies outside its toolkit."""
     rule = subprocess.run([NVCC, "-M", "-x", "cu", os.devnull], capture_output=True, text=True, check=True).stdout
     return Path(re.search(r"^\s*(.*)/cuda_runtime\.h ", rule, flags=re.M)[1].replace("\\ ", " ")).resolve()
+
+
+def blocks_of(page, *kinds):
+    """The fenced blocks of a page of the docs, in order."""
+    return re.findall(rf"^```({'|'.join(kinds)})\n(.*?)^```", (ROOT / "docs" / page).read_text(encoding="utf-8"), flags=re.M | re.S)
 
 
 class InFolder(unittest.TestCase):
@@ -46,6 +57,10 @@ class InFolder(unittest.TestCase):
                                 stderr=subprocess.STDOUT, encoding="utf-8", timeout=280, **options)
         self.assertEqual(result.returncode, status, result.stdout)
         return result.stdout
+
+    def check_python_examples(self, page, python, environment, more=""):
+        self.write("example.py", "".join(text for _, text in blocks_of(page, "python")) + more)
+        self.assertEqual(self.execute(python, "example.py", env=environment), "".join(text for _, text in blocks_of(page, "output")))
 
 
 @unittest.skipUnless(NVCC, "there is no CUDA toolkit")

@@ -1,7 +1,11 @@
 #include "analyzer/frontend/command/ClangCommand.h"
 
+#include "analyzer/support/Installation.h"
+
 #include <clang/Basic/OffloadArch.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace warplint {
 
@@ -52,6 +56,22 @@ bool suits(const std::string &flag, Side side) {
   return flag != (side == Side::Device ? "-fopenmp" : "-fgpu-rdc");
 }
 
+// Where Clang's own headers are, and those of the C and C++ libraries.
+std::vector<std::string> standardHeaders() {
+#ifdef WARPLINT_CLANG_RESOURCE_DIR
+  return {"-resource-dir", WARPLINT_CLANG_RESOURCE_DIR};
+#else
+  // The portable program brings all three. Other libraries are still the system's.
+  const std::filesystem::path own = ownLibraryFolder() / "include";
+  const std::string multiarch = llvm::Triple(LLVM_HOST_TRIPLE).getArchName().str() + "-linux-gnu";
+  return {
+      "-resource-dir",     own / "clang",        "--sysroot",         own,
+      "-stdlib++-isystem", own / "c++",          "-stdlib++-isystem", own / "c++/backward",
+      "-idirafter",        "/usr/local/include", "-idirafter",        "/usr/include/" + multiarch,
+      "-idirafter",        "/usr/include"};
+#endif
+}
+
 } // namespace
 
 bool ClangCommand::isHostCompilerClang() const {
@@ -66,7 +86,8 @@ ClangCommand clangCommand(const std::string &file, const CompilerFlags &flags,
     command.insert(command.end(), words);
   };
   const bool isCuda = side == Side::Device || side == Side::Host;
-  add({"clang++", "-fsyntax-only", "-resource-dir", WARPLINT_CLANG_RESOURCE_DIR});
+  add({"clang++", "-fsyntax-only"});
+  llvm::append_range(command, standardHeaders());
   if (side == Side::PlainC)
     add({"-x", "c", "-Wno-implicit-function-declaration", "-Wno-implicit-int",
          "-Wno-int-conversion", "-Wno-incompatible-pointer-types"});

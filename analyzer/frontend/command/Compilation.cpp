@@ -12,7 +12,6 @@
 #include <cstring>
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -84,7 +83,8 @@ std::string Compilation::relayErrors(llvm::raw_ostream &out) const {
 }
 
 int Compilation::watch() const {
-  const auto descriptor = static_cast<int>(syscall(SYS_pidfd_open, process, 0));
+  constexpr long PidfdOpen = 434; // on every architecture; the wheel's old headers lack its name
+  const auto descriptor = static_cast<int>(syscall(PidfdOpen, process, 0));
   if (siginfo_t ending = {}; descriptor < 0)
     llvm::sys::RetryAfterSignal(-1,
                                 [&] { return waitid(P_PID, process, &ending, WEXITED | WNOWAIT); });

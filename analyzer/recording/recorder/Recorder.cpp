@@ -2,6 +2,7 @@
 
 #include "analyzer/recording/InputFiles.h"
 #include "analyzer/support/Failure.h"
+#include "analyzer/support/Installation.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Object/ELFObjectFile.h>
@@ -24,11 +25,10 @@ constexpr const char *HowToLink =
 
 // LD_PRELOAD cannot hold a path with a blank or a colon, as ours may be. So it gets links.
 llvm::Expected<std::string> librariesToPreload(bool hasGpu, const fs::path &folder) {
-  static int inThisProgram = 0;
-  const fs::path self = llvm::sys::fs::getMainExecutable("warplint", &inThisProgram);
+
   std::string list;
   for (const std::string name : {"libwarplint-record.so", "libwarplint-no-driver.so"}) {
-    const fs::path library = self.parent_path().parent_path() / "lib/warplint" / name;
+    const fs::path library = ownLibraryFolder() / name;
     std::error_code error;
     if (fs::exists(library, error))
       fs::create_symlink(library, folder / name, error);
