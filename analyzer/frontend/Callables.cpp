@@ -10,7 +10,7 @@
 namespace warplint {
 namespace {
 
-using Kind = Slot::Kind;
+using Kind = ParameterSlot::Kind;
 
 // For one parameter. Structures may hold ever more of them, and may point to themselves.
 constexpr int MostParts = 256;
@@ -39,9 +39,9 @@ class SlotMaker {
 public:
   explicit SlotMaker(const clang::ASTContext &context) : context(context) {}
 
-  Slot slotOf(clang::QualType written, int depth = 0) {
+  ParameterSlot slotOf(clang::QualType written, int depth = 0) {
     const clang::QualType type = written.getNonReferenceType();
-    Slot slot{.type = type.getUnqualifiedType().getAsString(context.getPrintingPolicy())};
+    ParameterSlot slot{.type = type.getUnqualifiedType().getAsString(context.getPrintingPolicy())};
     if (!hasLayout(type) || depth > DeepestPart || --partsLeft < 0)
       return slot;
     slot.bytes = context.getTypeSizeInChars(type).getQuantity();
@@ -66,7 +66,7 @@ public:
   }
 
 private:
-  void describeRecord(const clang::CXXRecordDecl &record, int depth, Slot &slot) {
+  void describeRecord(const clang::CXXRecordDecl &record, int depth, ParameterSlot &slot) {
     slot.kind = kindOfLibrarys(record);
     const auto *instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(&record);
     if (llvm::is_contained({Kind::Optional, Kind::Vector, Kind::Span}, slot.kind)) {
@@ -80,7 +80,7 @@ private:
     addMembers(record, 0, depth, slot.parts);
     // A library's wrapper of one value, such as c10::SymInt or TVM's Optional, is that value.
     if (isInLibrary(record) && slot.parts.size() == 1 && slot.parts[0].bytes == slot.bytes) {
-      Slot only = std::move(slot.parts[0]);
+      ParameterSlot only = std::move(slot.parts[0]);
       only.type = std::move(slot.type);
       slot = std::move(only);
     } else if (record.isAggregate() || record.isTriviallyCopyable()) {
@@ -91,7 +91,7 @@ private:
   }
 
   void addMembers(const clang::CXXRecordDecl &record, int64_t offset, int depth,
-                  std::vector<Slot> &members) {
+                  std::vector<ParameterSlot> &members) {
     const clang::ASTRecordLayout &layout = context.getASTRecordLayout(&record);
     for (const clang::CXXBaseSpecifier &base : record.bases())
       if (const clang::CXXRecordDecl *inherited = base.getType()->getAsCXXRecordDecl())
@@ -99,7 +99,8 @@ private:
                    members);
     for (const clang::FieldDecl *field : record.fields()) {
       const bool isPlain = !field->isBitField() && !field->getType()->isReferenceType();
-      Slot &member = members.emplace_back(isPlain ? slotOf(field->getType(), depth + 1) : Slot());
+      ParameterSlot &member =
+          members.emplace_back(isPlain ? slotOf(field->getType(), depth + 1) : ParameterSlot());
       member.name = field->getNameAsString();
       member.offset =
           offset + static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8);
@@ -150,7 +151,7 @@ std::vector<Callable> callablesOf(const GeneratedCode &code, const std::vector<B
         global->getName().str());
     for (const clang::ParmVarDecl *parameter : function->parameters()) {
       const clang::ASTContext &context = function->getASTContext();
-      Slot &slot =
+      ParameterSlot &slot =
           callable.parameters.emplace_back(SlotMaker(context).slotOf(parameter->getType()));
       slot.name = parameter->getNameAsString();
       if (parameter->hasDefaultArg() && !parameter->hasUnparsedDefaultArg())

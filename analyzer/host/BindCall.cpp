@@ -11,7 +11,7 @@ namespace warplint::host {
 namespace {
 
 using llvm::StringRef;
-using Kind = Slot::Kind;
+using Kind = ParameterSlot::Kind;
 using Stated = StatedValue::Kind;
 
 struct Candidate {
@@ -20,9 +20,10 @@ struct Candidate {
   std::vector<Binding::Parameter> inPython = {};
 };
 
-llvm::Error check(const Slot &slot, const StatedValue &value, const std::string &name);
+llvm::Error check(const ParameterSlot &slot, const StatedValue &value, const std::string &name);
 
-llvm::Error checkItems(const Slot &slot, const StatedValue &list, const std::string &name) {
+llvm::Error checkItems(const ParameterSlot &slot, const StatedValue &list,
+                       const std::string &name) {
   if (slot.kind != Kind::Structure) {
     for (const StatedValue &item : list.items)
       if (llvm::Error error = check(slot.parts[0], item, name))
@@ -32,13 +33,13 @@ llvm::Error checkItems(const Slot &slot, const StatedValue &list, const std::str
   return valuesBySlot(list.items, slot.parts).takeError();
 }
 
-bool holds(const Slot &slot, int64_t number) {
+bool holds(const ParameterSlot &slot, int64_t number) {
   return slot.isUnsigned ? number >= 0 && llvm::isUIntN(8 * slot.bytes, number)
                          : llvm::isIntN(8 * slot.bytes, number);
 }
 
 // What the slot takes, if that is not this value.
-std::optional<std::string> lackOf(const Slot &slot, const StatedValue &value) {
+std::optional<std::string> lackOf(const ParameterSlot &slot, const StatedValue &value) {
   const auto unless = [&](std::initializer_list<Stated> kinds, const char *wanted) {
     return llvm::is_contained(kinds, value.kind) ? std::nullopt
                                                  : std::optional<std::string>(wanted);
@@ -73,7 +74,7 @@ std::optional<std::string> lackOf(const Slot &slot, const StatedValue &value) {
   return "no value, and must be left out";
 }
 
-llvm::Error check(const Slot &slot, const StatedValue &value, const std::string &name) {
+llvm::Error check(const ParameterSlot &slot, const StatedValue &value, const std::string &name) {
   if ((slot.kind == Kind::Optional && value.kind != Stated::None) ||
       (slot.kind == Kind::Pointer && value.kind == Stated::List && !slot.parts.empty()))
     return check(slot.parts[0], value, name);
@@ -136,7 +137,7 @@ llvm::Error noSuchFunction(StringRef name, const Program &program) {
 
 } // namespace
 
-std::optional<int64_t> enumeratorOf(const Slot &slot, StringRef word) {
+std::optional<int64_t> enumeratorOf(const ParameterSlot &slot, StringRef word) {
   const ElementType *element = elementTypeNamed(word);
   if (element != nullptr && slot.enumerators.contains("BFloat16"))
     return element->scalarType;
@@ -145,7 +146,7 @@ std::optional<int64_t> enumeratorOf(const Slot &slot, StringRef word) {
 }
 
 llvm::Expected<std::vector<std::optional<StatedValue>>>
-valuesBySlot(const std::vector<StatedValue> &values, const std::vector<Slot> &slots,
+valuesBySlot(const std::vector<StatedValue> &values, const std::vector<ParameterSlot> &slots,
              const std::vector<Binding::Parameter> &inPython) {
   const bool hasPythonNames = inPython.size() == slots.size();
   std::vector<StringRef> names;
@@ -155,7 +156,7 @@ valuesBySlot(const std::vector<StatedValue> &values, const std::vector<Slot> &sl
   for (const auto [position, value] : llvm::enumerate(values)) {
     size_t index = value.name.empty() ? position : llvm::find(names, value.name) - names.begin();
     if (index >= slots.size() && !value.name.empty())
-      index = std::ranges::find(slots, value.name, &Slot::name) - slots.begin();
+      index = std::ranges::find(slots, value.name, &ParameterSlot::name) - slots.begin();
     if (index >= slots.size())
       return failure("{}; it takes ({})",
                      value.name.empty() ? "there are too many arguments"

@@ -7,7 +7,7 @@
 namespace warplint::host {
 namespace {
 
-using Kind = Slot::Kind;
+using Kind = ParameterSlot::Kind;
 using Stated = StatedValue::Kind;
 
 Type integerOf(int64_t bytes) { return {static_cast<uint8_t>(8 * bytes), false}; }
@@ -17,7 +17,7 @@ public:
   Writer(Library &library, Machine &machine) : library(library), machine(machine) {}
 
   // What a structure is not given stays open.
-  Value inNewMemory(const Slot &slot, const StatedValue &value) {
+  Value inNewMemory(const ParameterSlot &slot, const StatedValue &value) {
     const Value memory = machine.allocateUnknown();
     write(memory, slot, value);
     return memory;
@@ -28,7 +28,7 @@ private:
     machine.store(offsetBy(machine, base, offset), value);
   }
 
-  void write(const Value &to, const Slot &slot, const StatedValue &value) {
+  void write(const Value &to, const ParameterSlot &slot, const StatedValue &value) {
     switch (slot.kind) {
     case Kind::Integer:
       return put(to, 0,
@@ -67,7 +67,7 @@ private:
     }
   }
 
-  Value pointerTo(const Slot &slot, const StatedValue &value) {
+  Value pointerTo(const ParameterSlot &slot, const StatedValue &value) {
     if (value.kind == Stated::List ||
         (value.kind == Stated::Tensor && !slot.parts.empty() &&
          (slot.parts[0].kind == Kind::DlTensor || slot.parts[0].kind == Kind::TorchTensor)))
@@ -77,8 +77,9 @@ private:
                                         : Value();
   }
 
-  void writeList(const Value &to, const Slot &slot, const std::vector<StatedValue> &items) {
-    const Slot &element = slot.parts[0];
+  void writeList(const Value &to, const ParameterSlot &slot,
+                 const std::vector<StatedValue> &items) {
+    const ParameterSlot &element = slot.parts[0];
     const Value start = machine.allocateUnknown();
     Value end = start;
     for (const StatedValue &item : items) {

@@ -20,7 +20,7 @@ llvm::Expected<std::optional<BoundCall>> bindCall(const StatedCall &call, const 
 
 // Gives each value its slot, by its name or else by its position. Python may have other names.
 llvm::Expected<std::vector<std::optional<StatedValue>>>
-valuesBySlot(const std::vector<StatedValue> &values, const std::vector<Slot> &slots,
+valuesBySlot(const std::vector<StatedValue> &values, const std::vector<ParameterSlot> &slots,
              const std::vector<Binding::Parameter> &inPython = {});
 
 // StatedArguments.cpp. What the caller passes for one of a function's parameters in IR. Null if it
@@ -32,10 +32,10 @@ public:
 
 private:
   Machine &machine;
-  llvm::StringMap<std::pair<const Slot *, Value>> inMemory; // by their names
+  llvm::StringMap<std::pair<const ParameterSlot *, Value>> inMemory; // by their names
 };
 
 // An enumerator by its name, or one of PyTorch's ScalarType by that of the element.
-std::optional<int64_t> enumeratorOf(const Slot &slot, llvm::StringRef word);
+std::optional<int64_t> enumeratorOf(const ParameterSlot &slot, llvm::StringRef word);
 
 } // namespace warplint::host

@@ -82,7 +82,6 @@ TEST(Ptx, IsAnInputToEachCommand) {
 TEST(Ptx, WhatHasNoMeaningForItIsRefused) {
   EXPECT_THAT(run(gather(), {"sweep", "--vary-macro=BLOCK=1,2"}).errors,
               HasSubstr("PTX has no macros"));
-  
 }
 
 TEST(Ptx, ItsTargetChoosesTheGpu) {

@@ -71,7 +71,8 @@ std::set<std::string> foldersOfInputs() {
   for (const auto &entry : std::filesystem::recursive_directory_iterator("test-inputs"))
     if (entry.path().extension() == ".cu")
       folders.insert(entry.path().parent_path().lexically_relative("test-inputs"));
-  folders.erase("public/tensor"); // these drivers include other projects' kernels
+  folders.erase("public/tensor");           // these drivers include other projects' kernels
+  folders.erase("examples/extension/csrc"); // it needs PyTorch
   return folders;
 }
 

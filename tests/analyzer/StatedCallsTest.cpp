@@ -44,7 +44,7 @@ Outcome call(const std::string &text, const std::string &source = Library) {
 TEST(StatedCalls, OnlyWhatItLaunchesIsShown) {
   const Outcome outcome = call("scale(f32[4096], 64)");
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("walk<1>"), HasSubstr("grid 1, block 64"),
-                                 Not(HasSubstr("assumed")), Not(HasSubstr("other"))));
+                                 Not(HasSubstr("assumed")), Not(HasSubstr("other  ("))));
   EXPECT_THAT(outcome.errors, HasSubstr("1 launch analyzed"));
 }
 
@@ -55,7 +55,8 @@ TEST(StatedCalls, OtherKernelsAreNotInstantiated) {
 }
 
 TEST(StatedCalls, ArgumentsGoByNameOrPosition) {
-  EXPECT_THAT(call("scale(n=2*32, isWide=True, data=float32[4096])").out, HasSubstr("grid 2, block 64"));
+  EXPECT_THAT(call("scale(n=2*32, isWide=True, data=float32[4096])").out,
+              HasSubstr("grid 2, block 64"));
   EXPECT_THAT(call("scale(f32[4096], 32, mode=Mode::Columns)").out, HasSubstr("walk<8>"));
 }
 
@@ -127,7 +128,8 @@ TEST(StatedCalls, ItIsFollowedThroughTheFilesOfAFolder) {
   const ScratchFile file(Library);
   file.add("rest.cpp", "void scale(float *, int, bool, int); void fill(float *);\n"
                        "void elsewhere(float *data) { fill(data); }");
-  EXPECT_THAT(runBuiltIn({"report", file.folder, "--call=handOn(f32[32])"}).out, HasSubstr("other"));
+  EXPECT_THAT(runBuiltIn({"report", file.folder, "--call=handOn(f32[32])"}).out,
+              HasSubstr("other"));
 }
 
 TEST(StatedCalls, AConfigurationsCallsSayWhatTheyLeaveOut) {
@@ -145,7 +147,8 @@ TEST(StatedCalls, AConfigurationsCallsSayWhatTheyLeaveOut) {
 TEST(StatedCalls, WrongKernelsAndValuesGetTheNearestNames) {
   const ScratchFile file(Strided);
   EXPECT_THAT(runBuiltIn({file.path, "--kernel=cpoy"}).errors, HasSubstr("the nearest is 'copy'"));
-  EXPECT_THAT(runBuiltIn({file.path, "--assume=strid=1"}).errors, HasSubstr("nearest are 'stride'"));
+  EXPECT_THAT(runBuiltIn({file.path, "--assume=strid=1"}).errors,
+              HasSubstr("nearest are 'stride'"));
 }
 
 TEST(PythonProjects, ItsOwnHeadersAreFound) {

@@ -78,23 +78,27 @@ template <int Width, int Step = 1> __global__ void scale(float *x, int n) {
 void run(float *x) { scale<Threads><<<4096, Threads>>>(x, 2048); }
 )";
 
-std::vector<llvm::json::Object> rankingsOf(const std::string &source, std::vector<std::string> words) {
+std::vector<llvm::json::Object> rankingsOf(const std::string &source,
+                                           std::vector<std::string> words) {
   words.emplace_back("--format=json");
   return objectsAt(sweep(source, words).json(), "rankings");
 }
 
 TEST(Sweep, TemplateArgumentsShareARankingAndTheBlockFollows) {
-  const auto rankings = rankingsOf(Tiles, {"--vary-template=Width=128,256", "--vary-template=Step=8,1"});
+  const auto rankings =
+      rankingsOf(Tiles, {"--vary-template=Width=128,256", "--vary-template=Step=8,1"});
   ASSERT_EQ(rankings.size(), 1);
   const auto variants = objectsAt(rankings[0], "variants");
   ASSERT_EQ(variants.size(), 4);
   for (const llvm::json::Object &variant : variants) {
     const llvm::json::Object &values = *variant.getObject("values");
-    EXPECT_EQ(values.getString("Width"), std::to_string(variant.getArray("block")->front().getAsInteger().value_or(0)));
+    EXPECT_EQ(values.getString("Width"),
+              std::to_string(variant.getArray("block")->front().getAsInteger().value_or(0)));
     // Both widths stream the same bytes, and a step of 8 moves eight times as many.
     EXPECT_EQ(variant.getBoolean("too_close"), values.getString("Step") == "1");
   }
-  EXPECT_THAT(sweep(Tiles, {"--vary-template=Widht=32"}).errors, HasSubstr("the nearest are 'Width'"));
+  EXPECT_THAT(sweep(Tiles, {"--vary-template=Widht=32"}).errors,
+              HasSubstr("the nearest are 'Width'"));
 }
 
 TEST(Sweep, InstantiationsAtOneSiteAreRivalsOnlyOnOneProblem) {
@@ -108,8 +112,9 @@ TEST(Sweep, InstantiationsAtOneSiteAreRivalsOnlyOnOneProblem) {
 }
 
 TEST(Sweep, AValueThatSetsOnlyTheBlockIsNoOtherProblem) {
-  const std::string source = replaced(Copy, "copy<<<dim3(n / 2, n / 64), dim3(2, 64)>>>",
-                                      "int wide = 2; copy<<<dim3(n / wide, n / 8), dim3(wide, 8)>>>");
+  const std::string source =
+      replaced(Copy, "copy<<<dim3(n / 2, n / 64), dim3(2, 64)>>>",
+               "int wide = 2; copy<<<dim3(n / wide, n / 8), dim3(wide, 8)>>>");
   EXPECT_EQ(rankingsOf(source, {"--vary=wide=4,32", "--vary=n=512,1024"}).size(), 2);
 }
 

@@ -4,13 +4,13 @@
 #include "analyzer/frontend/compiler/PtxFile.h"
 #include "analyzer/frontend/compiler/Resources.h"
 #include "analyzer/host/workload/LaunchOptions.h"
+#include "analyzer/host/workload/StatedCall.h"
 #include "analyzer/output/Formats.h"
 #include "analyzer/recording/ArgumentText.h"
 #include "analyzer/result/ResultJson.h"
 #include "analyzer/support/source/Suppression.h"
 #include "analyzer/support/storage/JsonField.h"
 #include "analyzer/tools/cli/Match.h"
-#include "analyzer/host/workload/StatedCall.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -63,7 +63,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
       comparableName(profile->launches[0].kernel);
     break;
   case 'k': llvm::consumeError(parseCall(text).takeError()); break;
-case 'v': llvm::consumeError(parseFormula(text, "i", 0).takeError()); break;
+  case 'v': llvm::consumeError(parseFormula(text, "i", 0).takeError()); break;
   case 'w':
     llvm::consumeError(parseArgument(text, {.tensorMaps = {{"m1"}}}, {{"a1", 64}}).takeError());
     break;

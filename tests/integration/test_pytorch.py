@@ -96,7 +96,7 @@ class Extensions(InFolder):
                          [([8, 1, 6], 1024, []), ([8, 5, 4], 64, []), ([8, 1, 1], 64, [])])
         self.assertEqual(flipped["accesses"][0]["transactions_per_request"], 32)
 
-        zeros, changed = self.launches("--call=zeroed(f32[32], False)", "--call=zeroed(f32[32], True)")
+        (zeros,), (changed,) = (self.launches(f"--call=zeroed(f32[32], {changes})") for changes in (False, True))
         self.assertEqual([one["accesses"][-1]["basis"] == "exact" for one in (zeros, changed)], [True, False])
 
         for call, why in ("flat(f32[4,6])", "at::view does not fit a tensor of [6,4][1,6]"), ("clear(f32[8])", "fails at a.cu:"):

@@ -9,7 +9,7 @@
 namespace warplint {
 
 // A parameter, or a part of one.
-struct Slot {
+struct ParameterSlot {
   enum class Kind : uint8_t {
     Other, // it can only be left open
     Integer,
@@ -35,13 +35,13 @@ struct Slot {
   bool isUnsigned = false;
   std::string usual = {}; // its default, as a stated call would give it
   std::map<std::string, int64_t> enumerators = {};
-  std::vector<Slot> parts = {};
+  std::vector<ParameterSlot> parts = {};
 };
 
 struct Callable {
   std::string name; // with its scopes and template arguments
   std::string symbol;
-  std::vector<Slot> parameters = {};
+  std::vector<ParameterSlot> parameters = {};
 };
 
 // A function's name in Python, from pybind11, TORCH_LIBRARY or TVM's FFI.

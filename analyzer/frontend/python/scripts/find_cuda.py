@@ -155,8 +155,8 @@ class Finder:
                 arguments, is_plain = call.args, True
             if is_plain and grid and block and not any(isinstance(item, ast.Starred) for item in arguments):
                 shared = argument(call, None, "shared_mem") or argument(call, None, "shared")
-                code = Launch(self.arrays).code(f"{call.lineno}_{call.col_offset}", kernel, grid, block, shared, arguments)
-                source.text += f"#include <warplint_python.h>\n{line_directive(call.lineno, self.path)}\n{code}\n"
+                code = Launch(self.arrays).code(self.path, call, kernel, grid, block, shared, arguments)
+                source.text += f"#include <warplint_python.h>\n{code}\n"
         except (NotPlain, RecursionError):
             return  # its kernel is then analyzed without a launch, and the report says so
 

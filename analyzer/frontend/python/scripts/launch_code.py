@@ -9,7 +9,7 @@ import math
 import re
 from typing import NamedTuple
 
-from constant_values import Constants
+from constant_values import Constants, line_directive
 from module_names import NotPlain, argument, called_name, last_name
 
 # By the names of NumPy and PyTorch: the name in a stated call, and the bytes.
@@ -89,7 +89,7 @@ class Arrays:
 
 
 class Launch:
-    """One function, on one line."""
+    """One function of C++, whose launch stands at the line and the column of the call in Python."""
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
@@ -97,12 +97,15 @@ class Launch:
         self.open: dict[str, None] = {}
         self.allocations: dict[ast.expr, tuple[str, str]] = {}
 
-    def code(self, place: str, kernel: str, grid: ast.expr, block: ast.expr, shared: ast.expr | None, arguments: list[ast.expr]) -> str:
+    def code(self, path: str, call: ast.Call, kernel: str, grid: ast.expr, block: ast.expr, shared: ast.expr | None,
+             arguments: list[ast.expr]) -> str:
         shape = ", ".join([self.shape(grid), self.shape(block), self.integer(shared) if shared else "0"])
         passed = ", ".join(map(self.passed, arguments))
         arrays = "".join(f"const warplint_python::Array {name}({size}); " for name, size in self.allocations.values())
         parameters = ", ".join(f"long {name}" for name in self.open)
-        return f"void python_line_{place}({parameters}) {{ {arrays}{kernel}<<<{shape}>>>({passed}); }}"
+        at_call = line_directive(call.lineno, path)
+        return (f"{at_call}\nvoid python_line_{call.lineno}_{call.col_offset}({parameters}) {{ {arrays}\n"
+                f"{at_call}\n{' ' * call.col_offset}{kernel}<<<{shape}>>>({passed}); }}")
 
     def shape(self, node: ast.expr) -> str:
         value = self.names.resolve(node)
@@ -145,7 +148,11 @@ class Launch:
         array = self.arrays.array(first) if name == "len" and first else None
         if array and self.arrays.is_plain_shape(array):
             return self.integer(array.sizes[0])
-        return self.integer(call.args[0]) if re.fullmatch("u?int(8|16|32|64|c|p)?", name) and len(call.args) == 1 else None
+        if not re.fullmatch("u?int(8|16|32|64|c|p)?", name) or len(call.args) != 1:
+            return None
+        # `n = int(input())` is open as n.
+        inner = call.args[0]
+        return self.extent(inner) or self.result(inner) if isinstance(inner, ast.Call) else self.integer(inner)
 
     def passed(self, written: ast.expr) -> str:
         array, node = self.arrays.array(written), self.names.resolve(written)
