@@ -13,6 +13,8 @@ set(lz4_library ${environment}/lib/liblz4.a)
 list(APPEND llvm_libraries ${zstd_library} ${environment}/lib/libz.a pthread dl rt)
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld -static-libstdc++ -static-libgcc LINKER:--gc-sections
+                 # The two preloaded libraries share one list of exports, and each has a part of it.
+                 LINKER:--undefined-version
                  # conda's settings for Clang would leave the environment's path in the program.
                  --no-default-config --sysroot=${sysroot})
 

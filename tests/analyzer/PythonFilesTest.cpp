@@ -34,7 +34,7 @@ Outcome check(const std::string &python, const std::string &command = "check") {
 }
 
 TEST(PythonFiles, AFindingStandsAtItsLineWithItsLaunch) {
-  EXPECT_THAT(check(Flip).out, AllOf(HasSubstr(Warned), HasSubstr("a.py:11:1:"),
+  EXPECT_THAT(check(Flip).out, AllOf(HasSubstr(Warned), HasSubstr("a.py:11:5:"),
                                      HasSubstr(Launched), Not(HasSubstr("assumed"))));
 }
 
