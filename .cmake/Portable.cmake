@@ -19,7 +19,8 @@ add_link_options(-fuse-ld=lld -static-libstdc++ -static-libgcc LINKER:--gc-secti
                  --no-default-config --sysroot=${sysroot})
 
 set(headers lib/warplint/include)
-install(DIRECTORY ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include DESTINATION ${headers}/clang)
+install(DIRECTORY ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include DESTINATION ${headers}/clang
+        PATTERN omp*.h EXCLUDE) # links to another package
 install(DIRECTORY ${sysroot}/usr/include DESTINATION ${headers}/usr)
 install(DIRECTORY ${gcc}/include/c++ DESTINATION ${headers})
 install(DIRECTORY ${gcc}/include/c++/${CMAKE_SYSTEM_PROCESSOR}-conda-linux-gnu/ DESTINATION ${headers}/c++)
