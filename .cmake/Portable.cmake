@@ -26,6 +26,7 @@ install(DIRECTORY ${gcc}/include/c++ DESTINATION ${headers})
 install(DIRECTORY ${gcc}/include/c++/${CMAKE_SYSTEM_PROCESSOR}-conda-linux-gnu/ DESTINATION ${headers}/c++)
 
 # Each package that has a part in it brings its licence.
+install(DIRECTORY ${environment}/share/licenses/ DESTINATION share/doc/warplint/licenses)
 foreach(package llvmdev clangdev fmt zlib zstd-static lz4-c-static libstdcxx-devel_linux sysroot_linux kernel-headers_linux)
   file(GLOB record ${environment}/conda-meta/${package}-*.json)
   file(READ ${record} record)

@@ -16,6 +16,8 @@ std::vector<Finding> check(const RuleInput &input) {
   if (input.launch.mayBeStale)
     return {};
   std::vector<Fault> faults = findFaults(input.kernel, input.launch, input.gpu);
+  if (const std::optional<ExecutedLaunch> &executed = input.prediction.caches.executed)
+    std::ranges::copy(executed->observation.faults, std::back_inserter(faults));
   std::ranges::sort(faults, {}, [](const Fault &fault) {
     return std::tuple(fault.block[2], fault.block[1], fault.block[0], fault.thread[2],
                       fault.thread[1], fault.thread[0], fault.access);

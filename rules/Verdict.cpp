@@ -100,6 +100,7 @@ struct Probe {
   std::shared_ptr<const Kernel> kernel; // unless it is the input's
   Launch launch;
   Prediction prediction;
+  CacheConditions conditions;
   Note unlessShown; // what is said of a finding that it does not show
 };
 
@@ -108,7 +109,7 @@ void demoteWhatProbesDoNotShow(std::vector<Finding> &findings, const Rule &rule,
   for (const Probe &probe : probes) {
     const std::vector<Finding> probed =
         findingsOf(rule, {probe.kernel ? *probe.kernel : input.kernel, probe.launch,
-                          probe.prediction, input.gpu, input.conditions, input.thresholds});
+                          probe.prediction, input.gpu, probe.conditions, input.thresholds});
     for (Finding &finding : findings)
       if (isWarning(finding) && std::ranges::none_of(probed, [&](const Finding &other) {
             // Without its data, a gain that holds for random indices too is confirmed.
@@ -133,9 +134,11 @@ std::vector<Probe> predictProbes(const RuleInput &input, const std::vector<Launc
   std::vector<Probe> probes;
   const auto add = [&](const Launch &launch, Note note,
                        const std::shared_ptr<const Kernel> &kernel = nullptr) {
-    probes.push_back({kernel, launch,
-                      predict(kernel ? *kernel : input.kernel, launch, input.gpu, input.conditions),
-                      std::move(note)});
+    CacheConditions conditions = input.conditions;
+    if (note.kind == Note::Kind::NotIfDataDiffers && conditions.rescaling != nullptr)
+      conditions.rescaling = std::make_shared<const Rescaling>(conditions.rescaling->ofFrequenciesAlone());
+    probes.push_back({kernel, launch, predict(kernel ? *kernel : input.kernel, launch, input.gpu, conditions),
+                      conditions, std::move(note)});
   };
   for (const Launch &launch : launches) {
     std::vector<std::string> others = launch.assumptions;

@@ -198,6 +198,7 @@ private:
         FoundAccess &piece = effects.accesses.emplace_back(whole);
         piece.access.address = whole.access.address + static_cast<int64_t>(offset);
         piece.access.bytes = width;
+        piece.access.site = {.offset = static_cast<int64_t>(offset)};
         piece.facts.alignment = aligned;
       }
       offset += width;

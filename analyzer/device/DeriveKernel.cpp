@@ -17,6 +17,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
+#include "analyzer/device/TranslateToCode.h"
 
 namespace warplint {
 namespace {
@@ -87,6 +88,7 @@ public:
     WARPLINT_ASSERT(facts.size() == kernel.accesses.size());
     markReadOnlyLoads();
     distrustTensorMaps();
+    translateToCode(function, notes, values, kernel);
     settleWidths(kernel, facts, widestGlobal);
     kernel.mostLiveWords = mostLiveWords(function, values.control.loops());
     if (!isOfPtx)
@@ -101,7 +103,7 @@ private:
   }
 
   std::vector<Step> &bodyOf(const llvm::Loop *loop) {
-    return loop == nullptr ? kernel.body : kernel.loops[loopIndices.lookup(loop)].body;
+    return loop == nullptr ? kernel.body : kernel.loops[notes.loops.lookup(loop)].body;
   }
 
   unsigned conditionsIn(const Expr &guard) {
@@ -115,7 +117,7 @@ private:
 
   void addLoop(const llvm::Loop &loop) {
     bodyOf(loop.getParentLoop()).push_back({Step::Kind::Loop, kernel.loops.size()});
-    loopIndices[&loop] = kernel.loops.size();
+    notes.loops[&loop] = kernel.loops.size();
     kernel.loops.push_back(values.control.outlineOf(loop));
     kernel.loops.back().location =
         places
@@ -137,17 +139,23 @@ private:
       return;
     const llvm::Loop *loop = values.control.loops().getLoopFor(&block);
     std::vector<Arithmetic> &parts =
-        loop == nullptr ? kernel.arithmetic : kernel.loops[loopIndices.lookup(loop)].arithmetic;
+        loop == nullptr ? kernel.arithmetic : kernel.loops[notes.loops.lookup(loop)].arithmetic;
     const Expr guard = values.control.resolve(values.control.reaches(&block), loop);
     auto part = std::ranges::find(parts, guard, &Arithmetic::guard);
     if (part == parts.end())
       part = parts.size() < MostGuards || tensor != TensorWork() ? parts.insert(part, {guard})
                                                                  : parts.end() - 1;
     const bool overlaps = loop != nullptr && loop->getNumBlocks() == stretch.size() &&
-                          kernel.loops[loopIndices.lookup(loop)].isUnrolledByFour;
+                          kernel.loops[notes.loops.lookup(loop)].isUnrolledByFour;
+    Arithmetic own;
     if (!stretch.empty())
-      addCostOf(stretch, overlaps ? 4 : 1, latencies, *part);
+      addCostOf(stretch, overlaps ? 4 : 1, latencies, own);
+    part->instructions += own.instructions;
     addCounts(part->tensor, tensor);
+    addCounts(part->pipes, own.pipes);
+    part->chainCycles += own.chainCycles;
+    notes.costs[&block] = {loop != nullptr ? std::optional(notes.loops.lookup(loop)) : std::nullopt,
+                           static_cast<size_t>(part - parts.begin()), own.instructions, tensor, own.pipes, own.chainCycles};
   }
 
   TensorWork addInstruction(const llvm::Instruction &instruction) {
@@ -173,6 +181,7 @@ private:
         access.guard = boolean(true);
       }
       access.forEachValue([&](Expr &value) { value = control.resolve(value, loop); });
+      notes.accesses[&instruction].push_back(kernel.accesses.size());
       bodyOf(loop).push_back({Step::Kind::Access, kernel.accesses.size()});
       kernel.accesses.push_back(std::move(access));
       facts.push_back(found.facts);
@@ -211,7 +220,7 @@ private:
   uint64_t widestGlobal;
   const LatencyCalibration &latencies;
   Values values;
-  llvm::DenseMap<const llvm::Loop *, size_t> loopIndices;
+  TreeNotes notes;
   std::vector<CompilerFacts> facts;
   ExprMap<unsigned> conditionCounts;
   llvm::DenseSet<const llvm::BasicBlock *> costed;

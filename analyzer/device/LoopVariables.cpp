@@ -84,7 +84,8 @@ Expr LoopVariables::recurrence(const std::vector<unsigned> &indices) {
   Expr stepped(std::move(parts));
   if (!stepped.dependsOn(source::Data))
     return stepped;
-  // Following unknown data would tell nothing. Lanes differ unless nothing sets them apart.
+  // Only running the kernel can follow it. Lanes differ unless nothing sets them apart. The last
+  // operand tells what it is made of, and is no key.
   std::vector<Expr> keys = {first.start, iteration(depth)};
   for (const Op op : {Op::ThreadIdx, Op::Lane, Op::BlockIdx})
     std::ranges::copy(nodesOf(stepped, op), std::back_inserter(keys));

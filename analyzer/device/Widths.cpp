@@ -149,6 +149,8 @@ private:
     kept.isDropped = false;
     kept.access.address = kept.access.address + (start - kept.form.offset);
     kept.access.bytes = width;
+    if (std::optional<AccessSite> &site = kept.access.site)
+      site->offset += start - kept.form.offset;
     kept.form.offset = start;
   }
 
@@ -255,13 +257,16 @@ private:
           Item &item = round.emplace_back(items[member]);
           item.access.address = atIteration(item.access.address, loop.depth, roundStart + copy);
           item.access.guard = startsRound;
+          item.access.site.reset();
           item.form = formOf(item.access);
         }
       if (!Fuser(kernel, round).run())
         continue;
       wide.insert(wide.end(), round.begin(), round.end());
-      for (const size_t member : members)
+      for (const size_t member : members) {
         items[member].access.guard = isRemainder;
+        items[member].access.site.reset();
+      }
     }
     items.insert(items.begin(), wide.begin(), wide.end());
   }

@@ -52,7 +52,7 @@ const KnownFunction *findFunction(llvm::StringRef name);
 
 template <class Algebra> class Semantics {
 public:
-  using Value = Algebra::Value;
+  using Value = std::remove_reference_t<Algebra>::Value;
 
   explicit Semantics(Algebra algebra) : algebra(algebra) {}
 
@@ -174,7 +174,7 @@ private:
     const auto equal = [&](const Value &x, const Value &y) {
       return algebra.binary(Op::FEq, x, y);
     };
-    predicate = Algebra::MeetsNans ? predicate : simplestWithoutNans(predicate);
+    predicate = algebra.MeetsNans ? predicate : simplestWithoutNans(predicate);
     switch (predicate) {
     case Cmp::ICMP_EQ: return algebra.binary(Op::Eq, a, b);
     case Cmp::ICMP_ULT: return algebra.binary(Op::ULt, a, b);

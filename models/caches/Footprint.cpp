@@ -77,8 +77,8 @@ public:
       stream.isRandom |= isRandom;
       if (followsData && !stream.driftsApart)
         stream.driftsApart = drawsItsOwnIndices(member, isRandom);
-      if (isRandom && !writes && !stream.popularity)
-        stream.popularity = Popularity::of(member, bound, schedule);
+      if (isRandom && !writes && !stream.popularity && schedule.executed != nullptr)
+        stream.popularity = schedule.executed->popularities[index];
       for (const AddressForm &form : forms)
         addToGroup(index, form, number);
     }

@@ -6,7 +6,7 @@
 // The places of each step follow from how often sampled lanes meet there, as with birthdays.
 #pragma once
 
-#include "models/caches/Schedule.h"
+#include "models/execution/Observation.h"
 
 namespace warplint {
 
@@ -18,9 +18,9 @@ struct Popularity {
   std::vector<Step> ofFetches; // where a place is what one miss brings from DRAM
   std::vector<Step> ofLines;
 
-  // Null unless the access follows known data from one iteration of its only loop to the next.
-  static std::optional<Popularity> of(const BoundAccess &member, const BoundKernel &bound,
-                                      const Schedule &schedule);
+  // Null unless the access follows data from one iteration of a short loop to the next.
+  static std::optional<Popularity> of(size_t access, const BoundKernel &bound,
+                                      const std::vector<BlockTrace> &traces);
 
   // The distinct units of `unitBytes` that so many blocks touch, in an array of `bytes`.
   double distinctAfter(double blocks, double unitBytes, double bytes) const;

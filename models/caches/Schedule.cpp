@@ -14,9 +14,9 @@ unsigned indirections(const Expr &address) {
 }
 
 // Known indices that keep a warp's lanes together are taken to be in order.
-bool looksRandom(const Expr &address, const RequestCost &cost) {
+bool looksRandom(const Expr &address, const RequestCost &cost, bool isExecuted) {
   return address.dependsOn(source::Data | source::Random) ||
-         (address.dependsOn(source::Stored) && isScattered(cost));
+         (address.dependsOn(isExecuted ? source::Stored | source::Opaque : source::Stored) && isScattered(cost));
 }
 
 bool followsEarlierLoad(const Access &access, size_t loops) {
@@ -134,16 +134,26 @@ BodySummary markBatches(const BoundKernel &bound, const std::vector<Step> &body,
   return summary;
 }
 
+std::optional<double> executedTrips(size_t loop, const BoundKernel &bound, const ExecutedLaunch *executed) {
+  if (executed == nullptr)
+    return std::nullopt;
+  const auto [before, header] = bound.kernel.code.loops[loop];
+  const std::optional<BlockVisits> &entries = executed->observation.visits[before];
+  const std::optional<BlockVisits> &iterations = executed->observation.visits[header];
+  return entries && iterations ? std::optional(std::max(1.0, ratio(iterations->byWarps, entries->byWarps))) : std::nullopt;
+}
+
 } // namespace
 
-Schedule::Schedule(const BoundKernel &bound, const std::vector<AccessPrediction> &requests)
-    : requests(requests), loops(bound.loops.size()), reachesL1(requests.size()),
+Schedule::Schedule(const BoundKernel &bound, const std::vector<AccessPrediction> &requests,
+                   const ExecutedLaunch *executed)
+    : requests(requests), executed(executed), loops(bound.loops.size()), reachesL1(requests.size()),
       startsBatch(requests.size()), isRandom(requests.size()) {
   for (size_t index = 0; index < requests.size(); ++index) {
     reachesL1[index] =
         bound.accesses[index].access.passesL1() && requests[index].cost.instructions > 0;
-
-    isRandom[index] = looksRandom(bound.accesses[index].access.address, requests[index].cost);
+    isRandom[index] = looksRandom(bound.accesses[index].access.address, requests[index].cost,
+                                  executed != nullptr && executed->hasCounted(index));
     for (const size_t loop : bound.accesses[index].loops)
       loops[loop].reachesL1 |= reachesL1[index];
   }
@@ -157,6 +167,10 @@ Schedule::Schedule(const BoundKernel &bound, const std::vector<AccessPrediction>
     const ScheduleCalibration &calibration = bound.gpu.calibration.schedule;
     if (loop.isUnrolledByFour && body.overlaps(calibration))
       loops[index].iterationsAtOnce = body.iterationsAtOnce(calibration);
+    if (const std::optional<double> trips = executedTrips(index, bound, executed)) {
+      loops[index].trips = *trips;
+      continue;
+    }
     const double entries = countExecutions(bound.domainOf(nests[index], bound.loops[index].guard));
     nests[index].push_back(index);
     loops[index].trips = std::max(

@@ -1,8 +1,7 @@
 // The shape of a warp's run: how long its loops are, and which loads it issues without waiting.
 #pragma once
 
-#include "models/requests/AccessPrediction.h"
-#include "models/requests/BoundKernel.h"
+#include "models/caches/ExecutedLaunch.h"
 
 namespace warplint {
 
@@ -10,7 +9,8 @@ namespace warplint {
 inline bool isScattered(const RequestCost &cost) { return cost.transactions > 2 * cost.ideal; }
 
 struct Schedule {
-  Schedule(const BoundKernel &bound, const std::vector<AccessPrediction> &requests);
+  Schedule(const BoundKernel &bound, const std::vector<AccessPrediction> &requests,
+ const ExecutedLaunch *executed = nullptr);
   Schedule(const BoundKernel &, std::vector<AccessPrediction> &&) = delete;
 
   struct LoopPace {
@@ -19,6 +19,7 @@ struct Schedule {
     bool reachesL1 = false;
   };
   const std::vector<AccessPrediction> &requests;
+  const ExecutedLaunch *executed; // if the requests have been adopted from it
   std::vector<LoopPace> loops;
   std::vector<bool> reachesL1; // for each access: it is known, runs, and is not shared or constant
   std::vector<bool> startsBatch; // for each access: it waits for the loads before it

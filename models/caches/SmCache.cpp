@@ -3,12 +3,15 @@
 #include "models/base/Assert.h"
 
 #include <bit>
+#include "models/requests/Tiles.h"
 
 namespace warplint {
 namespace {
 
 constexpr unsigned SectorsPerLine = LineBytes / SectorBytes;
 constexpr uint32_t WholeSector = ~uint32_t{0};
+// Above every allocation.
+constexpr uint64_t LocalMemoryBase = uint64_t{1} << 63;
 
 // Stores wait in a small buffer on their way to L2, where a later store to the sector can join
 // them. The share that does falls in two steps of a half as requests cover more lines.
@@ -46,10 +49,26 @@ double limitOf(uint64_t line, const Fade &fade) {
 } // namespace
 
 SmCache::SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy)
-    : bound(&bound), l1Lines(share * static_cast<double>(occupancy.l1Bytes) / LineBytes),
+    : bound(&bound), frameBytes(ceilDiv(bound.kernel.bytesIn(Space::Local), BankBytes) * BankBytes),
+      l1Lines(share * static_cast<double>(occupancy.l1Bytes) / LineBytes),
       l2Lines(share * static_cast<double>(bound.gpu.l2Bytes) / LineBytes /
               static_cast<double>(occupancy.activeSms)),
       textureSectors(share * static_cast<double>(bound.gpu.textureCacheBytes) / SectorBytes) {}
+
+bool SmCache::issue(const Access &access, const LaneAddresses &lanes, Issuer warp, double room, CacheEvents &events) {
+  bool waitsForL2 = false;
+  const auto lookUp = [&](const LaneAddresses &part) {
+    waitsForL2 |= request(access, part, warp.serial, room, events);
+  };
+  if (const Tile *tile = access.tile())
+    forEachPiece(*tile, lanes, lookUp);
+  else if (access.space != Space::Local)
+    lookUp(lanes);
+  else
+    for (unsigned word = 0; word < ceilDiv(access.bytes, BankBytes); ++word)
+      lookUp(interleavedLocal(lanes, word).shifted(LocalMemoryBase + warp.slot * frameBytes * WarpSize));
+  return waitsForL2;
+}
 
 SmCache::Mark SmCache::mark() {
   return {all.mark(), ordinary.mark(), favoured.mark(), written.mark()};

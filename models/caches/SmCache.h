@@ -38,8 +38,13 @@ public:
   // `share` is how much of the SM the warps that are run stand for.
   SmCache(const BoundKernel &bound, double share, const Occupancy &occupancy);
 
-  // Warps are numbered block by block, WarpSize numbers to each. `room` is what a line takes of
-  // this SM's part of L2. Returns whether the warp had to wait for L2.
+  struct Issuer {
+    uint64_t slot = 0;   // on the SM, which says where its stack lies
+    uint32_t serial = 0; // block by block, WarpSize numbers to each
+  };
+  // `room` is what a line takes of this SM's part of L2. Returns whether the warp had to wait for L2.
+  bool issue(const Access &access, const LaneAddresses &lanes, Issuer warp, double room, CacheEvents &events);
+  // The same for one instruction's lanes at their addresses in global memory.
   bool request(const Access &access, const LaneAddresses &lanes, uint32_t warp, double room,
                CacheEvents &events);
 
@@ -94,6 +99,7 @@ private:
   uint8_t inTextureCache(const Touch &touch);
 
   const BoundKernel *bound;
+  uint64_t frameBytes;
   double l1Lines;
   double l2Lines;
   double textureSectors;

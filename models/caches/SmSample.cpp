@@ -4,7 +4,6 @@
 #include "models/base/Fields.h"
 #include "models/expr/LinearForm.h"
 #include "models/requests/RequestStream.h"
-#include "models/requests/Tiles.h"
 
 namespace warplint {
 namespace {
@@ -17,9 +16,6 @@ constexpr double HardBudget = 2'000'000;
 constexpr uint64_t FewestIterations = 16; // two sectors' worth of floats
 constexpr uint64_t MostIterations = 4096;
 constexpr uint64_t MostSms = 4;
-
-// Above every allocation.
-constexpr uint64_t LocalMemoryBase = uint64_t{1} << 63;
 
 struct ResidentWarp {
   WarpPlace place;
@@ -42,7 +38,6 @@ public:
         rooms(rooms), events(requests.size()), blocks(volumeOf(bound.launch.grid)),
         blocksPerSm(ceilDiv(blocks, occupancy.activeSms)),
         resident(std::min(blocksPerSm, occupancy.blocksPerSm)),
-        frameBytes(ceilDiv(bound.kernel.bytesIn(Space::Local), BankBytes) * BankBytes),
         ofBatch(requests.size()), plan(makePlan()) {}
 
   // From the wave that has `firstBlock`, or else in the middle of the launch.
@@ -182,20 +177,8 @@ private:
     const Access &access = bound.accesses[index].access;
     const ResidentWarp &warp = warps[request.warp];
     work += WorkPerRequest + requests[index].cost.lines / requests[index].cost.instructions;
-    bool waitsForL2 = false;
-    const auto lookUp = [&](const LaneAddresses &lanes) {
-      waitsForL2 |= cache.request(access, lanes, warp.serial, rooms[index], ofBatch[index]);
-    };
-    if (const Tile *tile = access.tile())
-      forEachPiece(*tile, request.lanes, lookUp);
-    else if (access.space != Space::Local)
-      lookUp(request.lanes);
-    else
-      for (unsigned word = 0; word < ceilDiv(access.bytes, BankBytes); ++word)
-        lookUp(interleavedLocal(request.lanes, word)
-                   .shifted(LocalMemoryBase + warp.slot * frameBytes * WarpSize));
     // Warps advance in step, so a round waits for L2 if any of its warps does.
-    if (waitsForL2)
+    if (cache.issue(access, request.lanes, {warp.slot, warp.serial}, rooms[index], ofBatch[index]))
       ofBatch[index].missingRounds = 1;
   }
 
@@ -249,7 +232,6 @@ private:
   uint64_t blocks;
   uint64_t blocksPerSm; // over the whole launch
   uint64_t resident;
-  uint64_t frameBytes;
   std::vector<CacheEvents> ofBatch;
   SamplePlan plan;
   SmCache cache{bound, 0, occupancy};
@@ -273,7 +255,6 @@ CacheEvents withoutReuse(const Access &access, const BoundKernel &bound) {
 
 // In a grid that is larger than its data, the blocks in the middle may do nothing.
 std::optional<uint64_t> blockWithUnmetWork(const BoundKernel &bound, const Schedule &schedule,
-
                                            const std::vector<CacheEvents> &sampled) {
   const std::vector<AccessPrediction> &requests = schedule.requests;
   double unmetOverMet = 0;
@@ -315,11 +296,15 @@ void shareOpenSectors(const BoundKernel &bound, const std::vector<CacheEvents> &
 } // namespace
 
 std::vector<CacheEvents> sampleSm(const BoundKernel &bound, const Schedule &schedule,
-
                                   const Occupancy &occupancy, const std::vector<double> &rooms) {
   std::vector<CacheEvents> sampled = Sampler(bound, schedule, occupancy, rooms).run();
   if (const std::optional<uint64_t> block = blockWithUnmetWork(bound, schedule, sampled))
     sampled = Sampler(bound, schedule, occupancy, rooms).run(block);
+  return sampled;
+}
+
+std::vector<CacheEvents> scaledToLaunch(const std::vector<CacheEvents> &sampled, const BoundKernel &bound,
+                                        const Schedule &schedule) {
   std::vector<CacheEvents> scaled(sampled.size());
   for (size_t index = 0; index < sampled.size(); ++index) {
     if (!schedule.reachesL1[index])

@@ -10,10 +10,12 @@
 
 namespace warplint {
 
-// For each access, scaled to the whole launch; rounds are those of one SM.
-// `rooms` are those of L2Model::roomOfLines.
+// For each access. Rounds are those of one SM. `rooms` are those of L2Model::roomOfLines.
 std::vector<CacheEvents> sampleSm(const BoundKernel &bound, const Schedule &schedule,
-
                                   const Occupancy &occupancy, const std::vector<double> &rooms);
+
+// All but the rounds.
+std::vector<CacheEvents> scaledToLaunch(const std::vector<CacheEvents> &sampled, const BoundKernel &bound,
+                                        const Schedule &schedule);
 
 } // namespace warplint

@@ -204,33 +204,68 @@ double neededBytes(const Access &access, const AccessPrediction &prediction) {
              : std::max(0.0, read) + std::min(traffic.dramWriteBytes, distinctlyWritten);
 }
 
+// For an Arithmetic or a BlockCost, which so many warps and lanes run.
+void addWork(const auto &part, double warps, double lanes, const Gpu &gpu, LaunchDemand &work) {
+  work.arithmetic += warps * part.instructions;
+  work.tensorCycles += warps * tensorCycles(part.tensor, gpu.tensor);
+  addCounts(work.pipes, part.pipes, warps);
+  work.needed.arithmetic += lanes / WarpSize * part.instructions;
+  addCounts(work.needed.pipes, part.pipes, lanes / WarpSize);
+  const TensorWork &tensor = part.tensor;
+  work.needed.multiplyAdds += warps * (tensor.narrowSums + tensor.wideSums + tensor.doubles + tensor.warpgroups +
+                                       tensor.integers + tensor.largeDoubles);
+}
+
+using PartNumber = std::pair<std::optional<size_t>, std::optional<size_t>>; // its loop and its index
+
+// Returns the parts that it has added: those of which no block was skipped.
+std::set<PartNumber> addExecutedArithmetic(const BoundKernel &bound, const ExecutedLaunch &executed,
+                                           const Occupancy &occupancy, LaunchDemand &work) {
+  const KernelCode &code = bound.kernel.code;
+  const std::vector<std::optional<BlockVisits>> &visits = executed.observation.visits;
+  std::set<PartNumber> skipped;
+  for (size_t block = 0; block < visits.size(); ++block)
+    if (const std::optional<BlockCost> &cost = code.blocks[block].cost; cost && !visits[block])
+      skipped.emplace(cost->loop, cost->part);
+  const std::vector<double> critical = executed.criticalVisits(bound, occupancy);
+  std::set<PartNumber> added;
+  for (size_t block = 0; block < visits.size(); ++block)
+    if (const auto &[cost, seen] = std::tie(code.blocks[block].cost, visits[block]);
+        cost && seen && !skipped.contains({cost->loop, cost->part})) {
+      added.emplace(cost->loop, cost->part);
+      addWork(*cost, seen->byWarps, seen->byLanes, bound.gpu, work);
+      work.chainCycles += critical[block] * cost->chainCycles / work.waves;
+    }
+  for (size_t loop = 0; loop < code.loops.size(); ++loop)
+    if (const std::optional<BlockVisits> &seen = visits[code.loops[loop].header];
+        seen && bound.kernel.loops[loop].isUnrolledByFour) {
+      added.emplace(loop, std::nullopt);
+      addWork(Arithmetic{.instructions = -bound.gpu.calibration.schedule.savedByUnrolling}, seen->byWarps, seen->byLanes, bound.gpu, work);
+    }
+  work.longestBlockShare = skipped.empty() ? executed.observation.longestBlockShare : 0;
+  return added;
+}
+
 // What only some threads do, such as the end of a reduction, falls to the first warp. What only
 // some blocks do falls to the first block, and no launch is shorter than that.
-void addArithmetic(const BoundKernel &bound, LaunchDemand &work) {
+void addArithmetic(const BoundKernel &bound, const std::set<PartNumber> &executed, LaunchDemand &work) {
   double ofAverageWarp = 0;
   double ofFirstWarp = 0;
   double ofFirstBlock = 0;
-  for (const auto &[domain, part] : bound.arithmetic) {
-    const double executions = countExecutions(domain);
-    work.arithmetic += executions * part.instructions;
-    work.tensorCycles += executions * tensorCycles(part.tensor, bound.gpu.tensor);
-    addCounts(work.pipes, part.pipes, executions);
-    const double ofFullWarps = countLaneExecutions(domain) / WarpSize;
-    work.needed.arithmetic += ofFullWarps * part.instructions;
-    addCounts(work.needed.pipes, part.pipes, ofFullWarps);
-    const TensorWork &tensor = part.tensor;
-    work.needed.multiplyAdds +=
-        executions * (tensor.narrowSums + tensor.wideSums + tensor.doubles + tensor.warpgroups +
-                      tensor.integers + tensor.largeDoubles);
-    Domain first = domain;
-    first.threadsPerBlock = std::min<uint64_t>(WarpSize, domain.threadsPerBlock);
-    ofAverageWarp += executions * part.chainCycles / work.warps;
-    ofFirstWarp +=
-        part.chainCycles > 0 ? countExecutions(first) * part.chainCycles / work.blocks : 0;
+  for (const BoundArithmetic &part : bound.arithmetic) {
+    if (executed.contains({part.loop, part.index}))
+      continue;
+    const double executions = countExecutions(part.domain);
+    const double cycles = part.work.chainCycles;
+    addWork(part.work, executions, countLaneExecutions(part.domain), bound.gpu, work);
+    Domain first = part.domain;
+    first.threadsPerBlock = std::min<uint64_t>(WarpSize, first.threadsPerBlock);
+    ofAverageWarp += executions * cycles / work.warps;
+    ofFirstWarp += cycles > 0 ? countExecutions(first) * cycles / work.blocks : 0;
     first.grid = {1, 1, 1};
-    ofFirstBlock += part.chainCycles > 0 ? countExecutions(first) * part.chainCycles : 0;
+    ofFirstBlock += cycles > 0 ? countExecutions(first) * cycles : 0;
   }
-  work.chainCycles = std::max({ofAverageWarp, ofFirstWarp, ofFirstBlock / work.waves});
+  work.chainCycles += std::max({ofAverageWarp, ofFirstWarp, ofFirstBlock / work.waves});
 }
 
 } // namespace
@@ -253,7 +288,8 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
   work.warps = work.blocks * static_cast<double>(bound.launch.warpsPerBlock());
   work.waves = std::ceil(occupancy.waves);
   work.sms = static_cast<double>(occupancy.activeSms);
-  addArithmetic(bound, work);
+  addArithmetic(bound, schedule.executed != nullptr ? addExecutedArithmetic(bound, *schedule.executed, occupancy, work)
+                                                    : std::set<PartNumber>(), work);
   const double cyclesPerFill = cyclesPerFillOf(bound, schedule.requests);
   for (size_t index = 0; index < events.size(); ++index) {
     const Access &access = bound.accesses[index].access;

@@ -55,8 +55,9 @@ struct LaunchDemand {
   double sms = 1;            // that have blocks
   double movedDramBytes = 0; // a Demand counts those at random places for more
   NeededWork needed = {};
+  double longestBlockShare = 0; // of all work, where blocks are known to differ
 
-  double busiestSmShare() const { return std::ceil(blocks / sms) / blocks; }
+  double busiestSmShare() const { return std::max(longestBlockShare, std::ceil(blocks / sms) / blocks); }
 };
 
 enum class Bottleneck : uint8_t { L1, L2, Dram, Latency, Arithmetic, Tensor, Link, BlockStarts };

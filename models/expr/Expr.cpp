@@ -123,13 +123,6 @@ Expr unknowable(Op op, Type type, std::vector<Expr> operands, unsigned identity,
   return Expr({op, type, std::move(operands), identity, 0, {}, std::move(name)});
 }
 
-std::optional<Expr> steppedForm(const Expr &dataRecurrence) {
-  const std::vector<Expr> &operands = dataRecurrence.operands();
-  return operands.size() > 1 && operands.back().op() == Op::Recurrence
-             ? std::optional(operands.back())
-             : std::nullopt;
-}
-
 Expr stored(const Bytes &table, const Expr &offset, Type type) {
   return simplified({.op = Op::Stored,
                      .type = type,

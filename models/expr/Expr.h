@@ -122,8 +122,6 @@ Expr iteration(unsigned loopDepth, std::string name = {});
 Expr carried(unsigned loopDepth, unsigned index, Type type);
 // For an operation from Op::Loaded to Op::Opaque. `identity` tells two loads of one address apart.
 Expr unknowable(Op op, Type type, std::vector<Expr> operands, unsigned identity, std::string name);
-// The Recurrence that a DataRecurrence stands for. It can be followed once its data is known.
-std::optional<Expr> steppedForm(const Expr &dataRecurrence);
 Expr stored(const Bytes &table, const Expr &offset, Type type);
 Expr randomBits(std::vector<Expr> keys, uint64_t seed);
 // Uniform in [0, 1), from such bits.

@@ -55,21 +55,7 @@ uint64_t reverseBits(uint64_t value, unsigned bits) {
   }
 }
 
-// With the operation fixed at compile time, the loop has no branch and is vectorized.
-template <Op Fixed>
-bool computeAll(Op op, Type result, Type operand, const LaneValues &left, const LaneValues &right,
-                LaneValues &values) {
-  const uint64_t mask = lowBits(~uint64_t{0}, result.bits);
-  for (size_t lane = 0; op == Fixed && lane < values.size(); ++lane)
-    values[lane] = computeInteger(Fixed, operand.bits, left[lane], right[lane]) & mask;
-  return op == Fixed;
-}
-
-template <Op... Common> bool computeCommon(auto &&...arguments) {
-  return (computeAll<Common>(arguments...) || ...);
-}
-
-double computeFloat(Op op, double left, double right) {
+[[gnu::always_inline]] inline double computeFloat(Op op, double left, double right) {
   switch (op) {
   case Op::FAdd: return left + right;
   case Op::FSub: return left - right;
@@ -108,9 +94,7 @@ uint64_t reinterpret(uint64_t value, Type from, Type to) {
   return lowBits(value, to.bits);
 }
 
-} // namespace
-
-uint64_t compute(Op op, Type result, Type operand, uint64_t left, uint64_t right) {
+[[gnu::always_inline]] inline uint64_t computeInline(Op op, Type result, Type operand, uint64_t left, uint64_t right) {
   if (op < Op::FAdd)
     return lowBits(computeInteger(op, operand.bits, left, right), result.bits);
   const double value = decodeFloat(left);
@@ -127,11 +111,35 @@ uint64_t compute(Op op, Type result, Type operand, uint64_t left, uint64_t right
   }
 }
 
+// With the operation fixed at compile time, the loop has no branch and is vectorized.
+template <Op Fixed>
+void computeAll(Type result, Type operand, const LaneValues &left, const LaneValues &right,
+                LaneValues &__restrict values) {
+  for (size_t lane = 0; lane < values.size(); ++lane)
+    values[lane] = computeInline(Fixed, result, operand, left[lane], right[lane]);
+}
+
+template <Op... Common> constexpr auto tableOf() {
+  std::array<decltype(&computeAll<Op::Add>), static_cast<size_t>(Op::FRem) + 1> table = {};
+  ((table[static_cast<size_t>(Common)] = computeAll<Common>), ...);
+  return table;
+}
+
+using enum Op;
+constexpr std::array Vectorized =
+    tableOf<Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, UMin, UMax, SMin, SMax, Eq, ULt, SLt, Trunc,
+            ZExt, SExt, FAdd, FSub, FMul, FDiv, FEq, FLt, SignedToFloat, FloatToInt, FloatToFloat, Reinterpret>();
+
+} // namespace
+
+uint64_t compute(Op op, Type result, Type operand, uint64_t left, uint64_t right) {
+  return computeInline(op, result, operand, left, right);
+}
+
 void computeLanes(Op op, Type result, Type operand, const LaneValues &left, const LaneValues &right,
                   LaneValues &values) {
-  if (computeCommon<Op::ZExt, Op::SExt, Op::And, Op::Xor, Op::LShr, Op::Mul, Op::SLt, Op::ULt,
-                    Op::Eq>(op, result, operand, left, right, values))
-    return;
+  if (const auto forAll = Vectorized[static_cast<size_t>(op)])
+    return forAll(result, operand, left, right, values);
   for (size_t lane = 0; lane < values.size(); ++lane) {
     const bool repeats = lane > 0 && left[lane] == left[lane - 1] && right[lane] == right[lane - 1];
     values[lane] =

@@ -27,7 +27,7 @@ enum class Op : uint8_t {
   Loaded,         // (address, then what tells one thread's or block's memory from another's)
   Vote,           // one answer for a whole warp or block, from data
   AtomicResult,   // what an atomic found in memory
-  DataRecurrence, // a loop's variable or trip count that follows from data; see `steppedForm`
+  DataRecurrence, // a loop's variable or trip count that follows from data
   Peers,          // (value): the lanes of the warp that have the same one, as match.any gives them
   DataFunction,   // computed from data by something that we do not model
   Opaque,         // computed from no data, by something that we do not model

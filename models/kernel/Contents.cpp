@@ -35,11 +35,6 @@ uint64_t modulo(int64_t value, uint64_t period) {
   return (value % divisor + divisor) % divisor;
 }
 
-Layer::Window spanOf(const Layer &layer) {
-  return {std::max(layer.start, layer.window.from),
-          std::min(layer.start + static_cast<int64_t>(layer.extent()), layer.window.to)};
-}
-
 // Where in an element of the layer the load begins. Both repeat with the greatest common divisor of
 // their strides, so that is the same for each place that it reads. Null if it never touches one.
 std::optional<int64_t> phaseIn(const Layer &layer, const Load &load) {
@@ -127,7 +122,7 @@ struct LayerReading {
 };
 
 std::optional<LayerReading> read(const Layer &layer, const Load &load, int64_t phase) {
-  const auto [from, to] = spanOf(layer);
+  const auto [from, to] = layer.span();
   Expr isCovered = isBelow(load.offset + -from, to - from);
   if (!layer.bytes.empty())
     return LayerReading{
@@ -150,21 +145,24 @@ std::optional<LayerReading> read(const Layer &layer, const Load &load, int64_t p
                       partOf(substitute(*layer.formula, positions), phase, load.type)};
 }
 
+} // namespace
+
 // The user's formulas are over doubles or 64-bit integers, and convert as C would.
-Expr readUsers(const Expr &formula, int64_t start, const Load &load,
-               std::optional<uint64_t> bytes) {
+Expr valueFromUser(const Layer &layer, const Expr &offset, Type type, std::optional<uint64_t> bytes) {
+  const uint64_t width = (type.bits + 7) / 8;
   const uint64_t count =
-      bytes ? std::max<uint64_t>(1, (*bytes - start) / load.bytes()) : UsualElementCount;
+      bytes ? std::max<uint64_t>(1, (*bytes - layer.start) / width) : UsualElementCount;
   const Expr value =
-      substitute(formula, {{iteration(0), quotient(load.offset + -start, load.bytes())},
+      substitute(layer.formula.value_or(Expr()), {{iteration(0), quotient(offset + -layer.start, width)},
                            {elementCount(), constant(count, Int64)}});
   if (value.type().isFloat)
-    return convert(load.type.isFloat ? Op::FloatToFloat : Op::FloatToInt, value, load.type);
-  return load.type.isFloat ? convert(Op::SignedToFloat, value, load.type)
-                           : resize(value, load.type, Op::SExt);
+    return convert(type.isFloat ? Op::FloatToFloat : Op::FloatToInt, value, type);
+  return type.isFloat ? convert(Op::SignedToFloat, value, type) : resize(value, type, Op::SExt);
 }
 
-} // namespace
+Layer::Window Layer::span() const {
+  return {std::max(start, window.from), std::min(start + static_cast<int64_t>(extent()), window.to)};
+}
 
 uint64_t Layer::extent() const {
   uint64_t length = elementBytes;
@@ -182,10 +180,10 @@ std::optional<Expr> Contents::valueAt(const Expr &offset, Type type,
   Uncovered uncovered(load, bytes);
   for (const Layer &layer : std::views::reverse(layers)) {
     if (layer.formula && layer.elementBytes == 0) {
-      readings.push_back({boolean(true), readUsers(*layer.formula, layer.start, load, bytes)});
+      readings.push_back({boolean(true), valueFromUser(layer, offset, type, bytes)});
       break;
     }
-    const Layer::Window span = spanOf(layer);
+    const Layer::Window span = layer.span();
     const std::optional<int64_t> phase =
         span.from < span.to && uncovered.isReadIn(span) ? phaseIn(layer, load) : std::nullopt;
     if (!phase)

@@ -37,13 +37,19 @@ struct Layer {
   uint64_t stretchBytes = 0;
   uint64_t keptBytes = 0;
 
+  // Of an unknown one: the launch that has left it, by its site. Running that tells the elements.
+  std::optional<size_t> writer = {};
+
   bool isKnown() const { return formula || !bytes.empty(); }
   uint64_t extent() const;
+  Window span() const; // that its elements lie in
   friend bool operator==(const Layer &, const Layer &) = default;
 };
 
 // Stands for the number of elements in the formula of a layer from the user.
 Expr elementCount();
+// What such a layer has for a load of `type`, at an offset in an allocation of `bytes`.
+Expr valueFromUser(const Layer &layer, const Expr &offset, Type type, std::optional<uint64_t> bytes);
 
 struct Contents {
   std::vector<Layer> layers = {}; // the oldest first; without any, nothing is known

@@ -123,4 +123,15 @@ std::vector<Expr> Kernel::expressions() const {
   return all;
 }
 
+bool Kernel::mayNeedExecution() const {
+  if (code.blocks.empty())
+    return false;
+  std::vector<Expr> all = expressions();
+  std::ranges::transform(arithmetic, std::back_inserter(all), &Arithmetic::guard);
+  for (const Loop &loop : loops)
+    std::ranges::transform(loop.arithmetic, std::back_inserter(all), &Arithmetic::guard);
+  return std::ranges::any_of(all, [](const Expr &one) { return one.dependsOn(source::Unknowable); }) ||
+         !nodesOf(all, Op::Recurrence).empty();
+}
+
 } // namespace warplint

@@ -4,6 +4,7 @@
 // ends, and lanes rejoin after a branch. Nothing here depends on a launch.
 #pragma once
 
+#include "models/kernel/KernelCode.h"
 #include "models/kernel/Payload.h"
 #include "models/kernel/Reason.h"
 
@@ -72,6 +73,7 @@ struct Access {
   bool addsToOld = false;         // of a store, as in `a[i] += x`
   unsigned prefetchBytes = 0;     // that it asks L2 to bring in with each miss
   bool isEvictedLast = false;     // from L1 and L2, by its own wish
+  std::optional<AccessSite> site = {}; // unless running the kernel's code cannot tell its lanes
 
   template <class Kind> bool is() const { return std::holds_alternative<Kind>(payload); }
   template <class Kind> Kind *as() { return std::get_if<Kind>(&payload); }
@@ -110,29 +112,6 @@ struct Step {
   enum class Kind : uint8_t { Access, Barrier, Loop };
   Kind kind = Kind::Access;
   size_t index = 0; // into Kernel::accesses or Kernel::loops
-};
-
-// Multiply-adds on the tensor cores, by what sets their rate. All but `doubles` are counted as if
-// of 16-bit operands: two of 8 bits make one, and one of tf32 makes two.
-struct TensorWork {
-  double narrowSums = 0; // wmma and mma, into halves; and of 4-bit floats
-  double wideSums = 0;   // the same into floats
-  double doubles = 0;
-  double warpgroups = 0; // wgmma
-  double integers = 0;
-  double largeDoubles = 0; // in the shapes that Hopper added
-
-  friend bool operator==(const TensorWork &, const TensorWork &) = default;
-};
-
-// Instructions that also need a unit which is slower than the scheduler.
-struct PipeWork {
-  double doubles = 0;
-  double special = 0; // roots, exponentials and conversions
-  double logic = 0;   // comparisons, shifts, selects and bitwise operations
-  double shuffles = 0;
-  double barriers = 0;
-  double prints = 0; // calls of printf, whose own accesses are not counted
 };
 
 // The instructions that run under one guard, in issue slots: a division counts for many.
@@ -232,6 +211,7 @@ struct Kernel {
   unsigned spillBytes = 0; // of its instructions that store spills; an estimate if `registers` is
   Language language = Language::Cuda;
   bool storesPointers = false; // so a later kernel may reach what only this one was passed
+  KernelCode code = {};
 
   Expr parameter(size_t index) const;
   // Whether a loop strides by the block or the grid, and so takes any number of threads.
@@ -242,6 +222,8 @@ struct Kernel {
   std::vector<std::vector<size_t>> loopsAround(Step::Kind kind) const;
   // Every address, coordinate, tile, guard and loop condition.
   std::vector<Expr> expressions() const;
+  // Whether one of those, or a guard of its arithmetic, may have no closed form.
+  bool mayNeedExecution() const;
 };
 
 } // namespace warplint

@@ -29,6 +29,15 @@ Launch withoutContents(Launch launch) {
   return launch;
 }
 
+std::set<size_t> writersOf(const Launch &launch) {
+  std::set<size_t> writers;
+  for (const Allocation &allocation : launch.allocations)
+    for (const Layer &layer : allocation.contents.layers)
+      if (layer.writer)
+        writers.insert(*layer.writer);
+  return writers;
+}
+
 bool isEquivalent(const Launch &left, const Launch &right) {
   const auto contentsOf = [](const Launch &launch) {
     return [&launch](const Argument &argument) {
@@ -45,7 +54,8 @@ bool isEquivalent(const Launch &left, const Launch &right) {
          left.dynamicSharedBytes == right.dynamicSharedBytes &&
          left.preferences == right.preferences && left.cluster == right.cluster &&
          left.tensorMaps == right.tensorMaps &&
-         std::ranges::equal(left.arguments, right.arguments, {}, &Argument::bits, &Argument::bits);
+         std::ranges::equal(left.arguments, right.arguments, {}, &Argument::bits, &Argument::bits) &&
+         std::ranges::equal(left.arguments, right.arguments, {}, &Argument::bitsForExecution, &Argument::bitsForExecution);
 }
 
 std::optional<std::string> whyImpossible(const Launch &launch, const Kernel &kernel,

@@ -6,6 +6,7 @@
 #include "models/kernel/Allocation.h"
 
 #include <map>
+#include <set>
 
 namespace warplint {
 
@@ -30,6 +31,8 @@ struct Argument {
   bool isInvented = false;
   // That a pointer leads into, or a texture's handle stands for.
   std::optional<size_t> allocation = {};
+  // Of one that does not matter, where it is known and running the kernel needs it.
+  std::optional<uint64_t> bitsForExecution = {};
 
   // What the kernel sees.
   uint64_t value() const {
@@ -102,6 +105,9 @@ struct Launch {
 
 // The same launch, with nothing known of what its memory holds.
 Launch withoutContents(Launch launch);
+
+// Each Layer::writer of its contents.
+std::set<size_t> writersOf(const Launch &launch);
 
 // Whether two launches of a kernel differ only in which allocations they point into.
 bool isEquivalent(const Launch &left, const Launch &right);

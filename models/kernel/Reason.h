@@ -102,6 +102,16 @@ enum class Why : uint8_t {
   PrefetchHint, // number
   SpillsCounted,
   SpillsEstimated,
+
+  // The kernel was run on its data. The first two have the number of blocks.
+  ExecutedSample,
+  ExecutedWhole,
+  IterationsExecuted, // loop, number
+  OrderOfThreads,
+  DataFromRepeatedLaunch, // name
+  // It was tried.
+  ExecutionTooLong, // number: the budget
+  BarrierNeverReached,
 };
 
 struct Reason {

@@ -75,6 +75,8 @@ public:
   }
 
   Expr bindGuard(const Expr &guard) { return assumingData(bind(guard)); }
+  bool isOnData(const Expr &guard) { return bind(guard).dependsOn(source::Unknowable); }
+  bool isOnData(size_t loop) const { return loopCaveats[loop] && loopCaveats[loop].why != Why::SwapLoop; }
 
   BoundAccess bindAccess(const Access &access, const std::vector<size_t> &loops) {
     BoundAccess bound{.access = access, .loops = loops};
@@ -84,7 +86,7 @@ public:
       bound.pointer = allocations.locate(access.address, bind);
     bound.caveat = guardCaveat(guard);
     const std::vector<Expr> inputs = inputsOf(access, loops);
-    bound.restsOnAssumption =
+    bound.restsOnAssumption = bound.usesAssumedValue =
         launch.gridOrigin == Origin::Assumed || launch.blockOrigin == Origin::Assumed ||
         std::ranges::any_of(inputs, [&](const Expr &input) { return usesAssumption(input); });
     for (const size_t loop : loops)
@@ -153,7 +155,12 @@ private:
       if (const auto offsets = offsetLoads.find(index); offsets != offsetLoads.end())
         return offsets->second.valueAt(rewrite(node[0]), node.type());
       return std::nullopt;
-    case Op::DataRecurrence: return data.valueOfRecurrence(node, rewrite);
+    case Op::DataRecurrence: {
+      Expr::Parts keys = node.parts();
+      if (keys.operands.size() > 1 && keys.operands.back().op() == Op::Recurrence)
+        keys.operands.pop_back();
+      return rewrite.withRewrittenOperands(Expr(std::move(keys)));
+    }
     case Op::AShr:
     case Op::UDiv: return withoutSign(node, rewrite);
     case Op::FloatToInt: return wholePartOfData(node, rewrite);
@@ -246,12 +253,13 @@ private:
         isDescribed ? described->second
                     : likelyTexture(access, allocations.undescribed(bind(handle).fingerprint()));
     if (!isDescribed) {
-      bound.restsOnAssumption = true;
+      bound.restsOnAssumption = bound.usesAssumedValue = true;
       bound.caveat = {.why = Why::UnknownTexture, .number = texture.texelBytes};
     } else if (texture.isFiltered) {
       bound.isApproximate = true;
       bound.caveat = {Why::Filtered};
     }
+    bound.texture = texture;
     bound.pointer = {texture.start.allocation, texelOffset(texture, access)};
     access.bytes = access.space == Space::Texture ? texture.texelBytes : access.bytes;
   }
@@ -334,8 +342,11 @@ BoundKernel::BoundKernel(const Kernel &kernel, const Launch &launch, const Gpu &
     accesses[index].access.hint = hint;
   const auto addArithmetic = [&](const std::vector<Arithmetic> &parts,
                                  const std::vector<size_t> &nest) {
-    for (const Arithmetic &part : parts)
-      arithmetic.emplace_back(domainOf(nest, binder.bindGuard(part.guard)), part);
+    const bool isLoopOnData = std::ranges::any_of(nest, [&](size_t loop) { return binder.isOnData(loop); });
+    for (size_t index = 0; index < parts.size(); ++index)
+      arithmetic.push_back({domainOf(nest, binder.bindGuard(parts[index].guard)), parts[index],
+                            nest.empty() ? std::nullopt : std::optional(nest.back()), index,
+                            binder.isOnData(parts[index].guard), isLoopOnData});
   };
   addArithmetic(kernel.arithmetic, {});
   std::vector<std::vector<size_t>> nests = kernel.loopsAround(Step::Kind::Loop);
@@ -343,7 +354,7 @@ BoundKernel::BoundKernel(const Kernel &kernel, const Launch &launch, const Gpu &
     nests[loop].push_back(loop);
     addArithmetic(kernel.loops[loop].arithmetic, nests[loop]);
     if (kernel.loops[loop].isUnrolledByFour)
-      addArithmetic({{.instructions = -gpu.calibration.schedule.savedByUnrolling}}, nests[loop]);
+      arithmetic.push_back({domainOf(nests[loop], boolean(true)), {.instructions = -gpu.calibration.schedule.savedByUnrolling}, loop});
   }
 }
 

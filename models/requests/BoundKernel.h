@@ -16,6 +16,17 @@ struct BoundAccess {
   bool isApproximate = false;
   bool followsOffsets = false; // see OffsetArrays.h
   DataUse data = {};
+  bool usesAssumedValue = false; // so it rests on an assumption whatever its data is
+  Texture texture = {};          // of an image
+};
+
+struct BoundArithmetic {
+  Domain domain;
+  Arithmetic work;
+  std::optional<size_t> loop = {};
+  std::optional<size_t> index = {}; // in the arithmetic of that, or of the kernel
+  bool isGuardOnData = false;
+  bool isLoopOnData = false; // any around it
 };
 
 // How global loads are to be cached, beyond what the source says.
@@ -45,7 +56,7 @@ public:
   AllocationTable allocations;
   std::vector<BoundAccess> accesses;
   std::vector<Domain::Loop> loops;
-  std::vector<std::pair<Domain, Arithmetic>> arithmetic;
+  std::vector<BoundArithmetic> arithmetic;
 };
 
 // TextureAddress.cpp. Where a texel lies in memory. An array is stored in tiles: a sector is 16

@@ -27,19 +27,6 @@ std::optional<Expr> KnownData::valueOfLoad(const Expr &load, Rewriter &bind) {
   return value && !value->dependsOn(source::Unknowable) ? value : std::nullopt;
 }
 
-Expr KnownData::valueOfRecurrence(const Expr &recurrence, Rewriter &bind) {
-  Expr::Parts parts = recurrence.parts();
-  if (const std::optional<Expr> stepped = steppedForm(recurrence)) {
-    const Expr value = bind(*stepped);
-    if (!value.dependsOn(source::Unknowable) && !allocations.isLoadedPointer(recurrence))
-      return value;
-    parts.operands.pop_back();
-  }
-  for (Expr &key : parts.operands)
-    key = bind(key);
-  return Expr(std::move(parts));
-}
-
 Operation KnownData::changeTo(size_t allocation, Rewriter &bind) {
   if (!changes) {
     changes.emplace();

@@ -20,9 +20,8 @@ public:
   KnownData(const Kernel &kernel, AllocationTable &allocations)
       : kernel(kernel), allocations(allocations) {}
 
-  // These two take a node of the kernel. `bind` puts the launch into its operands.
+  // It takes a node of the kernel. `bind` puts the launch into its operands.
   std::optional<Expr> valueOfLoad(const Expr &load, Rewriter &bind);
-  Expr valueOfRecurrence(const Expr &recurrence, Rewriter &bind);
 
   // Of an expression of the kernel that has been bound.
   DataUse useIn(const Expr &expr, Rewriter &bind);

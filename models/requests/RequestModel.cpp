@@ -230,23 +230,6 @@ bool mayRunOutOfStep(const BoundKernel &bound, const BoundAccess &member) {
          Noticeable * countExecutions(bound.domainOf(member.loops, boolean(true)));
 }
 
-// Where the GPU may price a request otherwise than its rules do.
-std::vector<Why> doubtsAboutHardware(const Access &access, const RequestRules &rules,
-                                     const LaneAddresses &example) {
-  std::vector<Why> doubts;
-  if (access.atomic().collisions == Collisions::Retry)
-    doubts.push_back(Why::Retries);
-  if (access.is<payload::FragmentPart>() && !rules.hasMeasuredFragments)
-    doubts.push_back(Why::FragmentsOfLaterGpus);
-  if (access.isAtomic() && !rules.l1.hasMeasuredAtomics)
-    doubts.push_back(Why::AtomicsOfLaterGpus);
-  // The census knows addresses modulo a line, and these rows are two lines long.
-  if (access.space == Space::Shared && rules.banks == Banks::Kepler && !rules.hasEightByteBanks &&
-      dependsOnRow(access, rules, example))
-    doubts.push_back(Why::HalfOfRow);
-  return doubts;
-}
-
 // Lowers the basis for each thing that the count does not know, and gives the reasons.
 void settleBasis(const BoundAccess &bound, const RequestRules &rules, const Family &family,
                  const WarpCensus &census, bool isOutOfStep, AccessPrediction &prediction) {
@@ -275,14 +258,10 @@ void settleBasis(const BoundAccess &bound, const RequestRules &rules, const Fami
   } else if (census.isSampled && !isDrawn(family)) {
     lower(Basis::Estimated, {prediction.usesContents ? Why::SampledOnData : Why::Sampled});
   }
-  if (bound.access.doubt)
-    lower(Basis::Estimated, bound.access.doubt);
-  if (isOutOfStep && prediction.basis == Basis::Exact)
+  if (isOutOfStep && prediction.basis == Basis::Exact && !bound.access.doubt)
     lower(Basis::Estimated, {Why::OutOfStep});
-  if (bound.access.space == Space::Local && !bound.access.doubt)
-    lower(Basis::Estimated, {Why::Local});
-  for (const Why why : doubtsAboutHardware(bound.access, rules, prediction.example))
-    lower(Basis::Estimated, {why});
+  for (const Reason &doubt : doubtsAboutMachine(bound.access, rules, prediction.example))
+    lower(Basis::Estimated, doubt);
   // Whole lines leave a prefetch little to add.
   if (bound.access.prefetchBytes > 2 * SectorBytes &&
       prediction.cost.bytesMoved < prediction.cost.lines * LineBytes / 2)
@@ -340,6 +319,24 @@ void predictFamily(const BoundKernel &bound, const Family &family, uint64_t budg
 }
 
 } // namespace
+
+std::vector<Reason> doubtsAboutMachine(const Access &access, const RequestRules &rules,
+                                       const LaneAddresses &example) {
+  std::vector<Reason> doubts;
+  if (access.doubt || access.space == Space::Local)
+    doubts.push_back(access.doubt ? access.doubt : Reason{Why::Local});
+  if (access.atomic().collisions == Collisions::Retry)
+    doubts.push_back({Why::Retries});
+  if (access.is<payload::FragmentPart>() && !rules.hasMeasuredFragments)
+    doubts.push_back({Why::FragmentsOfLaterGpus});
+  if (access.isAtomic() && !rules.l1.hasMeasuredAtomics)
+    doubts.push_back({Why::AtomicsOfLaterGpus});
+  // The census knows addresses modulo a line, and these rows are two lines long.
+  if (access.space == Space::Shared && rules.banks == Banks::Kepler && !rules.hasEightByteBanks &&
+      dependsOnRow(access, rules, example))
+    doubts.push_back({Why::HalfOfRow});
+  return doubts;
+}
 
 std::vector<AccessPrediction> predictRequests(const BoundKernel &bound) {
   std::vector<AccessPrediction> predictions;

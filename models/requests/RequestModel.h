@@ -10,6 +10,10 @@ namespace warplint {
 // One for each of the kernel's accesses.
 std::vector<AccessPrediction> predictRequests(const BoundKernel &bound);
 
+// Where the compiler may make another instruction of it, or the GPU price that otherwise.
+std::vector<Reason> doubtsAboutMachine(const Access &access, const RequestRules &rules,
+                                       const LaneAddresses &example);
+
 // AsyncCopies.cpp. The wavefronts and sectors of a cp.async, which follow from the addresses at
 // both of its ends.
 //

@@ -49,6 +49,8 @@ struct Analysis {
   bool areCallsKnown = false;
   size_t filesOfRun = 0; // that have launches
   std::vector<RunFinding> runFindings = {};
+  EarlierLaunches earlier = {}; // whose results some launch reads, by their sites
+  uint64_t executionBudget = 0; // of each launch
 
   FileStatus status() const { return leftOut.statusWith(launches.size()); }
   LaunchView view(const AnalyzedLaunch &launch) const;

@@ -10,6 +10,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
+#include "analyzer/host/launch/LaunchContents.h"
 
 namespace warplint {
 namespace {
@@ -95,6 +96,7 @@ std::vector<Probes> addLaunches(const Inventory &inventory, const ProgramWorkloa
   forgetOverwrittenContents(inventory, workload);
   keepLibraryLaunchesOfRun(inventory, program, workload);
   splitIterations(analysis, workload);
+  findWriters(analysis.kernels, workload);
   analysis.workload = std::make_unique<Workload>(std::move(workload));
   return resolveLaunches(*analysis.workload, scope, analysis);
 }
@@ -199,7 +201,7 @@ llvm::Expected<AnalyzedLaunch> predictAgain(const Analysis &analysis, const Anal
   if (llvm::Error error = resolveAgain(earlier.site, scope, analysis).moveInto(again.launch))
     return error;
   again.prediction = predict(analysis.kernels[again.kernel], again.launch, analysis.gpu,
-                             {.hints = {analysis.loadHint}});
+                             {.hints = {analysis.loadHint}, .executionBudget = scope.executionBudget});
   return again;
 }
 

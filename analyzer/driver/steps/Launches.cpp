@@ -93,7 +93,7 @@ public:
   SiteResolver(const Workload &workload, const Scope &scope, const Analysis &analysis)
       : workload(workload), scope(scope), analysis(analysis), text(scope.edited) {}
 
-  llvm::Expected<ResolvedLaunch> resolve(const LaunchSite &site) {
+  llvm::Expected<ResolvedLaunch> resolve(const LaunchSite &site, bool areResultsWanted = false) {
     WARPLINT_ASSERT(site.kernel < analysis.kernels.size());
     const Kernel &kernel = analysis.kernels[site.kernel];
     LaunchOptions options = optionsFor(site, kernel);
@@ -101,7 +101,7 @@ public:
       return failure("launch of '{}': {}", kernel.name, llvm::toString(std::move(misfit)));
     if (const std::optional<std::string> why = misfitAmong(options.given, kernel))
       return failure("launch of '{}': {}", kernel.name, *why);
-    ResolvedLaunch resolved = resolveLaunch(site, kernel, workload, options, analysis.gpu);
+    ResolvedLaunch resolved = resolveLaunch(site, kernel, workload, options, analysis.gpu, areResultsWanted);
     std::optional<std::string> why = whyImpossible(resolved.launch, kernel, analysis.gpu);
     // What never runs may well be impossible, and is shown with a shape that is not.
     if (why && !resolved.launch.isReached()) {
@@ -168,6 +168,22 @@ private:
   const Analysis &analysis;
   SourceText text;
 };
+
+// Those whose results it reads, and theirs in turn. One that rests on an assumption is left out.
+void addEarlierLaunches(const Launch &reader, const Workload &workload, SiteResolver &resolver,
+                        unsigned depthLeft, Analysis &analysis) {
+  for (const size_t writer : depthLeft > 0 ? writersOf(reader) : std::set<size_t>()) {
+    const LaunchSite &site = workload.sites[writer];
+    const std::optional<ResolvedLaunch> resolved =
+        analysis.earlier.contains(writer) ? std::nullopt : llvm::expectedToOptional(resolver.resolve(site, /*areResultsWanted=*/true));
+    if (!resolved || llvm::any_of(resolved->launch.openInputs, [&](const OpenInput &input) {
+          return std::ranges::count(reader.openInputs, input.name, &OpenInput::name) == 0;
+        }))
+      continue;
+    analysis.earlier[writer] = {&analysis.kernels[site.kernel], resolved->launch};
+    addEarlierLaunches(resolved->launch, workload, resolver, depthLeft - 1, analysis);
+  }
+}
 
 } // namespace
 
@@ -340,6 +356,9 @@ std::vector<Probes> resolveLaunches(const Workload &workload, const Scope &scope
   }
   llvm::append_range(analysis.leftOut.errors, resolver.mistakes);
   analysis.impossibleLaunches = resolver.impossibleLaunches;
+  constexpr unsigned LongestChain = 16;
+  for (const AnalyzedLaunch &analyzed : analysis.launches)
+    addEarlierLaunches(analyzed.launch, workload, resolver, LongestChain, analysis);
   return probes;
 }
 

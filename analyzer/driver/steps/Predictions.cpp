@@ -11,15 +11,29 @@
 namespace warplint {
 namespace {
 
-CacheConditions conditionsOf(const AnalyzedLaunch &launch, ResultMemory &memory,
-                             const Analysis &analysis) {
-  return {{analysis.loadHint}, launch.prediction.caches.foundInL2, &memory};
+// A file with many launches to run has the budget of a few for all of them. Its shares are powers
+// of two, so that one more launch seldom changes the others' figures.
+uint64_t budgetOfEachLaunch(const Scope &scope, const Analysis &analysis) {
+  constexpr uint64_t LaunchesInFull = 8;
+  std::map<size_t, uint64_t> counts;
+  for (const AnalyzedLaunch &analyzed : analysis.launches)
+    ++counts[analyzed.kernel];
+  uint64_t launches = 0;
+  for (const auto &[kernel, count] : counts)
+    launches += analysis.kernels[kernel].mayNeedExecution() ? count : 0;
+  return scope.executionBudget / std::bit_ceil(ceilDiv(launches, LaunchesInFull));
 }
 
-void predictOne(AnalyzedLaunch &analyzed, L2Contents inL2, ResultMemory &memory,
-                const Analysis &analysis) {
-  analyzed.prediction = predict(analysis.kernels[analyzed.kernel], analyzed.launch, analysis.gpu,
-                                {{analysis.loadHint}, std::move(inL2), &memory});
+CacheConditions conditionsOf(const AnalyzedLaunch &launch, L2Contents inL2, ResultMemory &memory,
+                             const Analysis &analysis) {
+  const std::optional<ExecutedLaunch> &executed = launch.prediction.caches.executed;
+  return {{analysis.loadHint}, std::move(inL2), &memory, analysis.executionBudget, &analysis.earlier,
+          executed ? &*executed : nullptr};
+}
+
+CacheConditions forChangesTo(const AnalyzedLaunch &launch, ResultMemory &memory, const Analysis &analysis) {
+  return forChangesTo(analysis.kernels[launch.kernel], launch.launch, analysis.gpu, launch.prediction,
+                      conditionsOf(launch, launch.prediction.caches.foundInL2, memory, analysis));
 }
 
 void applyPolicy(const Policy &policy, Suppressions &suppressions, std::vector<Finding> &findings) {
@@ -89,7 +103,7 @@ void predictInSequence(ResultMemory &memory, Analysis &analysis,
     for (unsigned round = 0; round < (repeats ? 2U : 1U); ++round)
       for (AnalyzedLaunch &member : body) {
         Prediction warm = predict(analysis.kernels[member.kernel], member.launch, analysis.gpu,
-                                  {{analysis.loadHint}, contents, &memory});
+                                  conditionsOf(member, contents, memory, analysis));
         if (member.launch.isReached() && !member.launch.run.isApart)
           contents = warm.caches.leftInL2;
         take(member, std::move(warm));
@@ -99,6 +113,7 @@ void predictInSequence(ResultMemory &memory, Analysis &analysis,
 }
 
 void predictLaunches(const Settings &settings, ResultMemory &memory, Analysis &analysis) {
+  analysis.executionBudget = budgetOfEachLaunch(settings.scope, analysis);
   if (settings.scope.keepsL2Warm)
     predictInSequence(memory, analysis, [](AnalyzedLaunch &launch, Prediction warm) {
       launch.prediction = std::move(warm);
@@ -106,11 +121,12 @@ void predictLaunches(const Settings &settings, ResultMemory &memory, Analysis &a
   forEachInParallel(analysis.launches.size(), settings.execution.threads, [&](size_t index) {
     AnalyzedLaunch &analyzed = analysis.launches[index];
     if (!settings.scope.keepsL2Warm)
-      predictOne(analyzed, {}, memory, analysis);
+      analyzed.prediction = predict(analysis.kernels[analyzed.kernel], analyzed.launch, analysis.gpu,
+ conditionsOf(analyzed, {}, memory, analysis));
     if (settings.execution.comparesPaths)
       analyzed.paths =
           comparePaths(analysis.kernels[analyzed.kernel], analyzed.launch, analysis.gpu,
-                       analyzed.prediction, conditionsOf(analyzed, memory, analysis));
+                       analyzed.prediction, forChangesTo(analyzed, memory, analysis));
   });
 }
 
@@ -122,7 +138,7 @@ void judgeLaunches(const std::vector<Probes> &probes, const MacroUses &macroUses
     AnalyzedLaunch &analyzed = analysis.launches[index];
     if (isLibrarysOwn(analysis.kernels[analyzed.kernel]))
       return;
-    const CacheConditions conditions = conditionsOf(analyzed, memory, analysis);
+    const CacheConditions conditions = forChangesTo(analyzed, memory, analysis);
     analyzed.findings =
         applyRules(policy.rules,
                    {analysis.kernels[analyzed.kernel], analyzed.launch, analyzed.prediction,

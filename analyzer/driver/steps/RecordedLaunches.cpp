@@ -226,6 +226,9 @@ void adoptRecording(const Recording &recording, const HostProgram &program,
         continue;
       }
       LaunchSite site = maker.siteOf(launch, kernel);
+      site.firstTurn = &launch - recording.launches.data();
+      if (launch.count > 1)
+        site.secondTurn = site.firstTurn;
       completeFrom(likeliestOf(sourcesOf[index], site), launch, site);
       if (const std::optional<std::string> difference =
               shapeDifference(sourcesOf[index], site, recording)) {

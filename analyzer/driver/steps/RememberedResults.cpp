@@ -55,6 +55,17 @@ Digest RememberedResults::digestOfKernel(const Kernel &kernel) {
   return digest;
 }
 
+Digest RememberedResults::digestOfLaunch(const Kernel &kernel, const Launch &launch, const EarlierLaunches *earlier) {
+  std::map<size_t, Digest> writers;
+  for (std::set<size_t> left = earlier != nullptr ? writersOf(launch) : std::set<size_t>(); !left.empty();)
+    if (const auto found = earlier->find(left.extract(left.begin()).value());
+        found != earlier->end() && !writers.contains(found->first)) {
+      writers[found->first] = digestOfLaunch(*found->second.kernel, found->second.launch, nullptr);
+      left.merge(writersOf(found->second.launch));
+    }
+  return digestOf(digestOfKernel(kernel), withoutPlaces(launch), writers);
+}
+
 std::optional<ModelResults> RememberedResults::find(const Digest &key) {
   std::unique_lock guard(lock);
   const auto entry = entries.find(key);
@@ -68,8 +79,8 @@ std::optional<ModelResults> RememberedResults::find(const Digest &key) {
 ModelResults RememberedResults::recall(const Kernel &kernel, const Launch &launch,
                                        const CacheConditions &conditions,
                                        const std::function<ModelResults()> &compute) {
-  const Digest key =
-      digestOf(digestOfKernel(kernel), withoutPlaces(launch), conditions.hints, conditions.inL2);
+  const Digest key = digestOf(digestOfLaunch(kernel, launch, conditions.earlier), conditions.hints, conditions.inL2,
+                              kernel.mayNeedExecution() ? conditions.executionBudget : 0);
   if (std::optional<ModelResults> known = find(key))
     return *std::move(known);
   ModelResults results = compute();

@@ -26,6 +26,8 @@ private:
   };
 
   Digest digestOfKernel(const Kernel &kernel);
+  // With all the launches whose results it may come to read.
+  Digest digestOfLaunch(const Kernel &kernel, const Launch &launch, const EarlierLaunches *earlier);
   std::optional<ModelResults> find(const Digest &key);
 
   std::string cacheKey;

@@ -48,6 +48,7 @@ struct Scope {
   bool usesNvcc = false;    // for the device code
   bool isGpuNamed = false;  // by the user, and not inferred from the flags
   bool keepsL2Warm = false; // from each launch to the next; the profiler flushes it
+  uint64_t executionBudget = UsualExecutionBudget; // in operations, for each launch
   // The canonical path of the one file that the user is working on. It changes no result: its
   // own headers are precompiled, which for every file of a project would flood the cache.
   std::string fileInHand = {};

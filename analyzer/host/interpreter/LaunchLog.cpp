@@ -141,6 +141,9 @@ std::vector<LaunchEvent> LaunchLog::release() {
 void LaunchLog::record(LaunchEvent event) {
   LaunchSite &met = event.site;
   met.run.followsLaunch = std::exchange(wasLaunchLast, true);
+  met.firstTurn = ++turns;
+  if (event.isOfLaterIterations || !event.times || !event.times->is(1))
+    met.secondTurn = turns;
   if (const std::optional<size_t> wait = std::exchange(lastWait, {}))
     calls[*wait].call.precedesLaunch = true;
   std::vector<size_t> &known = sitesByKey[{event.calls, met.identity}];
@@ -155,6 +158,7 @@ void LaunchLog::record(LaunchEvent event) {
   }
   if (same != known.end()) {
     LaunchSite &site = sites[*same];
+    site.secondTurn = site.secondTurn.value_or(turns);
     site.shapeVaries |=
         site.grid != met.grid || site.block != met.block || site.sharedBytes != met.sharedBytes;
     for (const auto [index, first, later] : llvm::enumerate(site.arguments, met.arguments)) {

@@ -109,6 +109,7 @@ private:
   bool wasLaunchLast = false;
   uint64_t readbacks = 0;
   uint64_t events = 0;
+  uint64_t turns = 0;
   uint64_t newEvents = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <unordered_set>
+#include "models/kernel/CodeSlice.h"
 
 namespace warplint {
 namespace {
@@ -63,6 +64,8 @@ public:
     std::erase_if(contents.layers, [&](const LayerSite &layer) {
       return !layer.visitors.empty() && llvm::none_of(layer.visitors, mayWriteHere);
     });
+    for (LayerSite &layer : contents.layers)
+      std::erase_if(layer.visitors, std::not_fn(mayWriteHere));
     if (llvm::any_of(contents.laterVisitors, mayWriteHere))
       contents.doubt = {Why::DataChangesBetweenLaunches};
   }
@@ -82,7 +85,89 @@ private:
   std::map<std::string_view, Writes> writes;
 };
 
+class WriterFinder {
+public:
+  WriterFinder(const std::vector<Kernel> &kernels, const Workload &workload) : kernels(kernels) {
+    for (const LaunchSite &site : workload.sites)
+      if (!site.run.isLaterIteration && !(site.count && site.count->is(0)))
+        for (const auto [parameter, argument] : llvm::enumerate(site.arguments))
+          if (const std::optional<size_t> allocation = allocationIn(argument);
+              allocation && writesOf(site).parameters.contains(parameter))
+            writersOf[*allocation][site.firstTurn] = &site;
+  }
+
+  // The latest site before the reader's that writes to the allocation. Null unless the layer is its
+  // work alone, or that of the writers before it, which its own contents tell.
+  const LaunchSite *writerOf(const LayerSite &layer, size_t allocation, const LaunchSite &reader) {
+    const std::map<uint64_t, const LaunchSite *> &all = writersOf[allocation];
+    const auto after = all.lower_bound(reader.firstTurn);
+    if (layer.isCopied || !layer.isWritten.is(1) || after == all.begin())
+      return nullptr;
+    const LaunchSite &latest = *std::prev(after)->second;
+    const auto isWriter = [&](const Visitor &visitor) {
+      return visitor.parameter && std::any_of(all.begin(), after, [&](const auto &entry) {
+        return entry.second->identity == visitor.kernel;
+      });
+    };
+    const auto isLatest = [&](const Visitor &visitor) { return visitor.kernel == latest.identity; };
+    const bool isSure = latest.count && latest.caveat.empty() && latest.file == reader.file && latest.program == reader.program &&
+                        (latest.count->isConstant() || latest.conditions == reader.conditions);
+    const bool areRepeatsAlike = std::all_of(all.begin(), after, [&](const auto &entry) {
+      const LaunchSite &site = *entry.second;
+      const bool runsInBetween = site.secondTurn >= latest.firstTurn;
+      return !repeatsBefore(site, reader) || !runsInBetween || (&site == &latest && hasOneResult(site));
+    });
+    return isSure && areRepeatsAlike && !kernels[latest.kernel].code.blocks.empty() &&
+                   llvm::all_of(layer.visitors, isWriter) && llvm::any_of(layer.visitors, isLatest)
+               ? &latest : nullptr;
+  }
+
+  static bool repeatsBefore(const LaunchSite &site, const LaunchSite &reader) {
+    return site.secondTurn && *site.secondTurn < reader.firstTurn;
+  }
+
+private:
+  const Writes &writesOf(const LaunchSite &site) {
+    const auto [entry, isNew] = writes.try_emplace(site.kernel);
+    return isNew ? entry->second = warplint::writesOf(kernels[site.kernel]) : entry->second;
+  }
+
+  // However often it runs: it gets the same arguments, and reads nothing that it writes.
+  bool hasOneResult(const LaunchSite &site) {
+    if (site.shapeVaries || site.buffersVary || site.hasLaterIterations || !site.varyingArguments.empty())
+      return false;
+    const Kernel &kernel = kernels[site.kernel];
+    const Areas read = CodeSlice(kernel, ~Areas()).read;
+    return llvm::none_of(writesOf(site).parameters, [&](size_t written) {
+      return llvm::any_of(llvm::seq(site.arguments.size()), [&](size_t other) {
+        return allocationIn(site.arguments[other]) == allocationIn(site.arguments[written]) &&
+               (read & areaOfParameter(other)).any();
+      });
+    });
+  }
+
+  const std::vector<Kernel> &kernels;
+  std::map<size_t, Writes> writes;
+  std::map<size_t, std::map<uint64_t, const LaunchSite *>> writersOf; // each allocation, by their turns
+};
+
 } // namespace
+
+void findWriters(const std::vector<Kernel> &kernels, Workload &workload) {
+  if (llvm::none_of(kernels, std::mem_fn(&Kernel::mayNeedExecution)))
+    return;
+  WriterFinder finder(kernels, workload);
+  for (LaunchSite &site : workload.sites)
+    for (auto &[allocation, contents] : site.contents) {
+      const auto latest = llvm::find_if(llvm::reverse(contents.layers), [](const LayerSite &layer) { return !layer.visitors.empty(); });
+      const LaunchSite *writer = latest != contents.layers.rend() ? finder.writerOf(*latest, allocation, site) : nullptr;
+      if (writer == nullptr)
+        continue;
+      latest->writer = writer - workload.sites.data();
+      if (!contents.doubt && WriterFinder::repeatsBefore(*writer, site))
+        contents.doubt = {Why::DataFromRepeatedLaunch};
+    }
+}
 
 void forgetWhatKernelsWrite(const std::map<std::string_view, const Kernel *> &kernels,
                             Workload &workload) {

@@ -86,6 +86,7 @@ std::vector<LaunchSite> sitesOfIterations(LaunchSite site, const Kernel &kernel)
 
   site.count = constant(site.count->bits() - countOf(distinct), Int64);
   site.shapeVaries = false;
+  site.hasLaterIterations = true;
   site.varyingArguments.clear();
   std::vector<LaunchSite> sites = {site};
   for (const auto &[iterations, standsForOthers] : partsOf(distinct)) {

@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <numeric>
+#include "models/kernel/CodeSlice.h"
 
 namespace warplint {
 namespace {
@@ -25,7 +26,8 @@ public:
     }
     if (isAssumed && !contents.doubt)
       contents.doubt = {Why::DataFromAssumptions};
-    return llvm::any_of(contents.layers, std::mem_fn(&Layer::isKnown)) ? contents : Contents();
+    const auto tellsAnything = [](const Layer &layer) { return layer.isKnown() || layer.writer; };
+    return llvm::any_of(contents.layers, tellsAnything) ? contents : Contents();
   }
 
 private:
@@ -61,7 +63,8 @@ private:
                 .bytes = site.bytes,
                 .window = site.window,
                 .stretchBytes = site.stretchBytes,
-                .keptBytes = site.keptBytes};
+                .keptBytes = site.keptBytes,
+ .writer = site.writer};
     ExprMap<Expr> positions;
     for (const size_t axis : order) {
       const int64_t stride = strideOf(axis);
@@ -124,7 +127,7 @@ Contents contentsOfVariable(const Object &object, const LaunchSite &site, Valuat
 
 } // namespace
 
-SteeringArrays steeringArraysOf(const Kernel &kernel) {
+SteeringArrays steeringArraysOf(const Kernel &kernel, bool areResultsWanted) {
   std::vector<Expr> addresses;
   for (const Expr &load : nodesOf(kernel.expressions(), Op::Loaded))
     addresses.push_back(load[0]);
@@ -135,6 +138,19 @@ SteeringArrays steeringArraysOf(const Kernel &kernel) {
     if (const Space space = kernel.objects[object.index()].space;
         space == Space::Global || space == Space::Constant)
       arrays.objects.insert(object.index());
+  if (!areResultsWanted && !kernel.mayNeedExecution())
+    return arrays;
+  const CodeSlice slice(kernel, areResultsWanted ? ~Areas() : Areas());
+  for (size_t index = 0; index < kernel.parameters.size(); ++index) {
+    if (slice.parameters[index])
+      arrays.numbers.insert(index);
+    // What is not written again stays as it was.
+    if (kernel.parameters[index].isPointer && (areResultsWanted || (slice.read & areaOfParameter(index)).any()))
+      arrays.parameters.insert(index);
+  }
+  for (const auto [index, object] : llvm::enumerate(kernel.objects))
+    if ((object.space == Space::Global || object.space == Space::Constant) && (slice.read & areaOfObject(kernel, index)).any())
+      arrays.objects.insert(index);
   return arrays;
 }
 

@@ -9,9 +9,11 @@ namespace warplint {
 struct SteeringArrays {
   std::set<size_t> parameters = {};
   std::set<size_t> objects = {};
+  std::set<size_t> numbers = {}; // the parameters whose values do, when the kernel is run
 };
 
-SteeringArrays steeringArraysOf(const Kernel &kernel);
+// Of a launch whose results are wanted, those that reach any value that it writes.
+SteeringArrays steeringArraysOf(const Kernel &kernel, bool areResultsWanted = false);
 
 // The launch has its arguments and allocations.
 void addContents(const LaunchSite &site, const Kernel &kernel, const SteeringArrays &steering,
@@ -23,5 +25,9 @@ void addContents(const LaunchSite &site, const Kernel &kernel, const SteeringArr
 // `kernels` has the analyzed kernels by identity. Any other may write whatever it can reach.
 void forgetWhatKernelsWrite(const std::map<std::string_view, const Kernel *> &kernels,
                             Workload &workload);
+
+// Tells each layer that a kernel has written which site that was, where one run of one site explains
+// it. `kernels` has one for each LaunchSite::kernel.
+void findWriters(const std::vector<Kernel> &kernels, Workload &workload);
 
 } // namespace warplint

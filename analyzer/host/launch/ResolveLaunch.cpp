@@ -146,7 +146,7 @@ std::vector<Launch> probesOf(const OpenLaunch &open, const Choices &chosen, cons
 } // namespace
 
 ResolvedLaunch resolveLaunch(const LaunchSite &site, const Kernel &kernel, const Workload &workload,
-                             const LaunchOptions &options, const Gpu &gpu) {
+                             const LaunchOptions &options, const Gpu &gpu, bool areResultsWanted) {
   LaunchSite informed = withDeclaredShape(withFacts(site), kernel);
   if (isRuledOut(site, kernel, workload, options.given))
     informed.count = constant(0, Int64);
@@ -154,7 +154,7 @@ ResolvedLaunch resolveLaunch(const LaunchSite &site, const Kernel &kernel, const
                         sizeRolesIn(informed),
                         kernel,
                         rolesOf(kernel),
-                        steeringArraysOf(kernel),
+                        steeringArraysOf(kernel, areResultsWanted),
                         workload,
                         options,
                         gpu};

@@ -258,11 +258,19 @@ private:
       launch.dynamicSharedBytes = 0;
   }
 
+  // Nothing is assumed for the sake of running the kernel.
+  std::optional<uint64_t> bitsForExecution(size_t index) {
+    if (!steering.numbers.contains(index) || site.arguments[index].dependsOn(source::Allocation))
+      return std::nullopt;
+    const Valuation::Aside value = values.aside(site.arguments[index]);
+    return value.isAssumed ? std::nullopt : std::optional(value.number.bits());
+  }
+
   void readArguments() {
     std::vector<std::string> foreign;
     for (size_t index = 0; index < kernel.parameters.size(); ++index) {
       if (!roles.matters[index] || isUnknownTensorMap(index)) {
-        launch.arguments.push_back({.matters = false});
+        launch.arguments.push_back({.matters = false, .bitsForExecution = bitsForExecution(index)});
         continue;
       }
       const Parameter &parameter = kernel.parameters[index];

@@ -43,7 +43,7 @@ public:
 
   ContentsSite take() {
     const bool knowsAny = llvm::any_of(contents.layers, [](const LayerSite &layer) {
-      return layer.formula || !layer.bytes.empty();
+      return layer.formula || !layer.bytes.empty() || !layer.visitors.empty();
     });
     if (!knowsAny)
       return {};
@@ -95,9 +95,11 @@ private:
       visitor.needsKeptPointer &= !isCopy;
       visitors.insert(std::move(visitor));
     }
-    if (!visitors.empty())
-      push(LayerSite::visitedBy(std::move(visitors), {window.from, window.to}),
-           {0, window, place.condition});
+    if (visitors.empty())
+      return;
+    LayerSite visited = LayerSite::visitedBy(std::move(visitors), {window.from, window.to});
+    visited.isCopied = isCopy;
+    push(std::move(visited), {0, window, place.condition});
   }
 
   // A random number that was drawn outside a summarized loop gets one of its possible values.

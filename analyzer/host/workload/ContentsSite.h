@@ -35,6 +35,8 @@ struct LayerSite {
   std::set<Visitor> visitors = {}; // if any: it is there only if one of them writes
   uint64_t stretchBytes = 0;
   uint64_t keptBytes = 0;
+  bool isCopied = false;             // from the memory that its visitors had
+  std::optional<size_t> writer = {}; // as in a Layer
 
   static LayerSite of(Bytes bytes, int64_t start, uint64_t length);
   static LayerSite unknown(Layer::Window window = {});

@@ -62,6 +62,10 @@ struct LaunchSite {
   std::optional<uint64_t> optedInBytes = {};
   bool mayBeStale = false; // as in Launch
   PlaceInRun run = {};
+  // When it first runs, and when it runs again, in an order of all the launches of its program.
+  uint64_t firstTurn = 0;
+  std::optional<uint64_t> secondTurn = {};
+  bool hasLaterIterations = false; // that differ, and have sites of their own
   std::vector<LaterIterations> later = {};
   std::set<size_t> openLater =
       {}; // among numbersOf the site: those that change to what is not known

@@ -123,6 +123,20 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::SpillsEstimated:
     return "its loop carries more values than there are registers; --nvcc counts the spills";
   case Why::HalfOfRow: return "conflicts depend on which half of a 256-byte row the lanes start in";
+  case Why::ExecutedSample:
+    return fmt::format("from running {} of its blocks", groupedCount(static_cast<double>(number)));
+  case Why::ExecutedWhole:
+    return number == 1 ? "from running its one block"
+                       : fmt::format("from running all {} blocks", groupedCount(static_cast<double>(number)));
+  case Why::IterationsExecuted:
+    return fmt::format("{} is counted from running {} of the blocks", loop(), groupedCount(static_cast<double>(number)));
+  case Why::OrderOfThreads: return "the GPU's threads may get to their data in another order";
+  case Why::DataFromRepeatedLaunch:
+    return name + " is as the first of several launches of an earlier kernel leaves it";
+  case Why::ExecutionTooLong:
+    return fmt::format("a block did not end within {} operations, which --execution-budget raises",
+                       groupedCount(static_cast<double>(number)));
+  case Why::BarrierNeverReached: return "when it was run, some threads never got to a barrier";
   }
   return "";
 }

@@ -88,6 +88,12 @@ Error readNumbers(const InputArgList &options, CommandLine &line) {
   if (const auto text = valueOf(options, OPT_timeout);
       text && !llvm::to_integer(*text, line.timeoutSeconds, 10))
     return failure("--timeout needs a whole number of seconds; got '{}'", *text);
+  if (const auto text = valueOf(options, OPT_execution_budget)) {
+    uint32_t millions = 0;
+    if (!llvm::to_integer(*text, millions, 10))
+      return failure("--execution-budget needs a whole number of millions; got '{}'", *text);
+    line.request.settings.scope.executionBudget = millions * uint64_t{1'000'000};
+  }
   if (const auto text = valueOf(options, OPT_threshold);
       text && (!llvm::to_float(StringRef(*text).rtrim('%'), line.thresholdPercent) ||
                std::isnan(line.thresholdPercent) || line.thresholdPercent < 0))
@@ -269,7 +275,7 @@ llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> words) 
         words.begin() + ours.size() + (StringRef(words[ours.size()]) == "--" ? 1 : 0), words.end());
   if (const Arg *option =
           options.getLastArg(OPT_database, OPT_gpu, OPT_grid, OPT_block, OPT_assume, OPT_args,
-                             OPT_call, OPT_workload, OPT_warm_l2, OPT_nvcc, OPT_shard, OPT_paths,
+                             OPT_call, OPT_workload, OPT_warm_l2, OPT_execution_budget, OPT_nvcc, OPT_shard, OPT_paths,
                              OPT_fix, OPT_unsafe_fixes, OPT_diff, OPT_offer_fixes, OPT_dump_step))
     line.analysisOption = option->getSpelling().rtrim('=');
   if (Error error = readCommand(options, line))

@@ -23,6 +23,7 @@ defm cuda_path : Valued<"cuda-path", "DIR", "The CUDA toolkit, or 'none' for the
 def nvcc : Flag<["--"], "nvcc">, HelpText<"Take device code, registers and spills from the toolkit's nvcc and ptxas">;
 defm config : Valued<"config", "FILE", "Use this in place of the nearest .warplint.yaml">;
 def warm_l2 : Flag<["--"], "warm-l2">, HelpText<"Keep in L2 what earlier launches left there; the profiler starts cold">;
+defm execution_budget : Valued<"execution-budget", "MILLIONS", "Operations for running a launch on its data, where no formula counts it (default: 8; 0 for none)">;
 def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"N">, HelpText<"Use N cores (default: all)">;
 defm shard : Valued<"shard", "I/N", "Analyze every Nth file, from the Ith">;
 defm timeout : Valued<"timeout", "SECONDS", "Give up on a file, or stop a recorded program, after this long (default: 300; 0 for never)">;

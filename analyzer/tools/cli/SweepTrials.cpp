@@ -44,10 +44,12 @@ std::optional<std::string> whyItFaults(const Kernel &kernel, const Launch &launc
 double expectedNanoseconds(Kernel kernel, const Launch &launch, const Prediction &prediction,
                            const Analysis &analysis) {
   double sum = prediction.caches.duration.nanoseconds;
+  const std::optional<ExecutedLaunch> &executed = prediction.caches.executed;
   const std::vector<unsigned> others = otherLikelyRegisters(kernel, launch, analysis.gpu);
   for (const unsigned registers : others) {
     kernel.registers = registers;
-    sum += predict(kernel, launch, analysis.gpu, {.hints = {analysis.loadHint}})
+    sum += predict(kernel, launch, analysis.gpu,
+                   {.hints = {analysis.loadHint}, .executed = executed ? &*executed : nullptr})
                .caches.duration.nanoseconds;
   }
   return sum / static_cast<double>(1 + others.size());
@@ -146,7 +148,8 @@ private:
     if (std::optional<std::string> why = whyItFaults(kernel, *launch, analysis.gpu))
       return why;
     const Prediction prediction =
-        predict(kernel, *launch, analysis.gpu, {.hints = {analysis.loadHint}});
+        predict(kernel, *launch, analysis.gpu,
+                {.hints = {analysis.loadHint}, .executionBudget = analysis.executionBudget, .earlier = &analysis.earlier});
     const bool sharesOut = stepsByBlock(kernel, written.launch);
     if (!doesSameWork(kernel, sharesOut, written.prediction, prediction))
       return "no grid of such blocks does the same work";

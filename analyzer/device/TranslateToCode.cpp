@@ -1,0 +1,450 @@
+#include "analyzer/device/TranslateToCode.h"
+
+#include "analyzer/device/CodeOfCalls.h"
+#include "analyzer/semantics/Semantics.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/xxhash.h>
+
+namespace warplint {
+namespace {
+
+using Kind = CodeStep::Kind;
+using llvm::dyn_cast;
+using llvm::isa;
+
+constexpr unsigned MostInstructions = 40'000;
+constexpr uint64_t LongestCopy = 1024;
+
+// One scalar of a value. A half is its bits, and a wide integer is cut into words.
+struct Part {
+  Type type;
+  int64_t offset = 0; // in memory
+};
+using Parts = llvm::SmallVector<Part, 2>;
+
+Parts partsOf(llvm::Type *type, const llvm::DataLayout &layout) {
+  Parts parts;
+  const auto addEach = [&](llvm::Type *element, uint64_t count, uint64_t first) {
+    for (uint64_t index = 0; index < count; ++index)
+      for (const Part &part : partsOf(element, layout))
+        parts.push_back({part.type, static_cast<int64_t>(part.offset + first + index * layout.getTypeAllocSize(element))});
+  };
+  if (const std::optional<Type> scalar = scalarTypeOf(*type))
+    parts.push_back({*scalar});
+  else if (type->is16bitFPTy())
+    parts.push_back({{16}});
+  else if (auto *vector = dyn_cast<llvm::FixedVectorType>(type))
+    addEach(vector->getElementType(), vector->getNumElements(), 0);
+  else if (type->isArrayTy())
+    addEach(type->getArrayElementType(), type->getArrayNumElements(), 0);
+  else if (auto *structure = dyn_cast<llvm::StructType>(type))
+    for (unsigned field = 0; field < structure->getNumElements(); ++field)
+      addEach(structure->getElementType(field), 1, layout.getStructLayout(structure)->getElementOffset(field));
+  else if (type->isSized())
+    addEach(llvm::Type::getInt64Ty(type->getContext()), llvm::divideCeil(layout.getTypeStoreSize(type), 8), 0);
+  return parts;
+}
+
+// Each after those that lead to it, with the blocks of a loop together.
+std::vector<const llvm::BasicBlock *> inOrderOfRejoining(const llvm::Function &function, const llvm::LoopInfo &loops) {
+  llvm::DenseMap<const llvm::BasicBlock *, unsigned> positions;
+  std::map<std::vector<unsigned>, const llvm::BasicBlock *> byPath;
+  for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function)) {
+    std::vector<unsigned> path = {positions.try_emplace(block, positions.size()).first->second};
+    for (const llvm::Loop *loop = loops.getLoopFor(block); loop != nullptr; loop = loop->getParentLoop())
+      path.insert(path.begin(), positions.lookup(loop->getHeader()));
+    if (!ControlFlow::isDeadEnd(block))
+      byPath.emplace(std::move(path), block);
+  }
+  const auto blocks = llvm::make_second_range(byPath);
+  return {blocks.begin(), blocks.end()};
+}
+
+std::pair<CodeStep::AtomicForm, Op> formOf(const llvm::AtomicRMWInst &update) {
+  using enum CodeStep::AtomicForm;
+  using Update = llvm::AtomicRMWInst;
+  static const std::map<Update::BinOp, Op> ops = {
+      {Update::Add, Op::Add}, {Update::Sub, Op::Sub}, {Update::And, Op::And}, {Update::Or, Op::Or},
+      {Update::Xor, Op::Xor}, {Update::Max, Op::SMax}, {Update::Min, Op::SMin}, {Update::UMax, Op::UMax},
+      {Update::UMin, Op::UMin}, {Update::FAdd, Op::FAdd}, {Update::FSub, Op::FSub}, {Update::FMax, Op::FMax},
+      {Update::FMin, Op::FMin}};
+  const Update::BinOp kind = update.getOperation();
+  if (ops.contains(kind) && scalarTypeOf(*update.getType()))
+    return {Operation, ops.at(kind)};
+  return {kind == Update::Xchg ? Exchange : kind == Update::UIncWrap ? Increment : kind == Update::UDecWrap ? Decrement : Unmodelled,
+          Op::Constant};
+}
+
+class Translator {
+public:
+  Translator(const llvm::Function &function, const TreeNotes &notes, Values &values, Kernel &kernel)
+      : function(function), layout(function.getDataLayout()), notes(notes), values(values), kernel(kernel),
+        code(kernel.code), writer(kernel) {}
+
+  void translate() {
+    const std::vector<const llvm::BasicBlock *> order = inOrderOfRejoining(function, values.control.loops());
+    for (const llvm::BasicBlock *block : order)
+      numbers.try_emplace(block, numbers.size());
+    for (const llvm::BasicBlock *block : order) {
+      code.blocks.push_back({.first = static_cast<Register>(code.steps.size())});
+      ofBlock.clear();
+      if (block->isEntryBlock())
+        fillStructures();
+      for (const llvm::Instruction &instruction : *block)
+        if (!instruction.isTerminator())
+          translated[&instruction] = registersOf(instruction);
+      addEdges(*block, code.blocks.back());
+      code.blocks.back().end = code.steps.size();
+      if (const auto cost = notes.costs.find(block); cost != notes.costs.end())
+        code.blocks.back().cost = cost->second;
+    }
+    // A block's merges exist only now.
+    for (const auto &[phi, from, edge, incoming] : arrivals)
+      for (const auto [merge, value] : llvm::zip(translated.lookup(phi), incoming))
+        code.blocks[from].edges[edge].merges.emplace_back(merge, value);
+    code.loops.resize(kernel.loops.size());
+    for (const auto &[loop, index] : notes.loops)
+      code.loops[index] = {numbers.lookup(loop->getLoopPreheader()), numbers.lookup(loop->getHeader())};
+  }
+
+private:
+  Parts partsOf(const llvm::Value &value) const { return warplint::partsOf(value.getType(), layout); }
+  Register scalar(const llvm::Value *value) { return of(value).front(); }
+  Register offsetBy(Register address, int64_t bytes) {
+    return bytes == 0 ? address : writer.binary(Op::Add, address, writer.constant(bytes, Int64));
+  }
+
+  Registers of(const llvm::Value *value) {
+    if (const auto found = translated.find(value); found != translated.end())
+      return found->second;
+    if (const auto found = ofBlock.find(value); found != ofBlock.end())
+      return found->second;
+    Registers registers;
+    const auto *constant = dyn_cast<llvm::Constant>(value);
+    if (const auto *real = dyn_cast<llvm::ConstantFP>(value); real != nullptr && value->getType()->is16bitFPTy())
+      registers = {writer.constant(real->getValue().bitcastToAPInt().getZExtValue(), {16})};
+    else if (scalarTypeOf(*value->getType()))
+      registers = {writer.write(values.of(value))};
+    else
+      for (unsigned index = 0; constant != nullptr && constant->getAggregateElement(index) != nullptr; ++index)
+        registers.append(of(constant->getAggregateElement(index)));
+    return ofBlock[value] = registers.empty() ? opaque(*value, "") : registers;
+  }
+
+  // With no name, it is not a function of its operands.
+  Registers opaque(const llvm::Value &value, llvm::StringRef name) {
+    Registers operands;
+    if (!name.empty())
+      for (const llvm::Value *operand : llvm::cast<llvm::User>(value).operand_values())
+        if (!isa<llvm::Function>(operand))
+          operands.append(of(operand));
+    Registers results;
+    for (const Part &part : partsOf(value))
+      results.push_back(name.empty() ? writer.unknown(part.type)
+                                     : writer.opaque(part.type, scramble(llvm::xxh3_64bits(name) + part.offset), operands));
+    return results;
+  }
+
+  // A structure that is passed by value is memory too, to whatever indexes it.
+  void fillStructures() {
+    for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
+      if (parameter.argument < function.arg_size() && function.getArg(parameter.argument)->hasByValAttr())
+        if (const Expr start = values.of(function.getArg(parameter.argument));
+            llvm::any_of(kernel.accesses, [&](const Access &access) { return access.base == start; }))
+          writer.add(Kind::Store, parameter.type,
+                     {offsetBy(writer.write(start), parameter.offset), writer.write(kernel.parameter(index))});
+  }
+
+  void addEdges(const llvm::BasicBlock &block, CodeBlock &made) {
+    const auto add = [&](const llvm::BasicBlock *to, uint64_t selected) {
+      if (!numbers.contains(to))
+        return;
+      for (const llvm::PHINode &phi : to->phis())
+        arrivals.push_back({&phi, numbers.lookup(&block), made.edges.size(), of(phi.getIncomingValueForBlock(&block))});
+      made.edges.push_back({numbers.lookup(to), selected});
+    };
+    const llvm::Instruction *last = block.getTerminator();
+    if (const auto *choice = dyn_cast<llvm::SwitchInst>(last)) {
+      for (const auto &arm : choice->cases())
+        add(arm.getCaseSuccessor(), arm.getCaseValue()->getValue().getLimitedValue());
+      add(choice->getDefaultDest(), 0);
+    } else {
+      for (unsigned index = 0; index < last->getNumSuccessors(); ++index)
+        add(last->getSuccessor(index), 1);
+    }
+    if (made.edges.size() > 1)
+      made.selector = scalar(last->getOperand(0));
+  }
+
+  // For those of the instruction's accesses that write, or that do not.
+  void request(const llvm::Instruction &instruction, std::optional<bool> writes, llvm::ArrayRef<Register> operands) {
+    bool isIssued = false;
+    for (const size_t index : notes.accesses.lookup(&instruction))
+      if (Access &access = kernel.accesses[index]; access.writes() == writes.value_or(access.writes())) {
+        access.site = {static_cast<uint32_t>(code.siteBlocks.size()), access.site.value_or(AccessSite()).offset};
+        isIssued = true;
+      }
+    if (!isIssued)
+      return;
+    writer.add(Kind::Request, Int64, operands, code.siteBlocks.size());
+    code.siteBlocks.push_back(code.blocks.size() - 1);
+  }
+
+  Registers registersOf(const llvm::Instruction &instruction) {
+    Registers registers;
+    if (isa<llvm::PHINode>(instruction)) {
+      for (const Part &part : partsOf(instruction))
+        registers.push_back(writer.add(Kind::Merge, part.type));
+      return registers;
+    }
+    if (isa<llvm::AllocaInst>(instruction))
+      return {writer.write(values.of(&instruction))};
+    if (const auto *call = dyn_cast<llvm::CallBase>(&instruction))
+      return ofCall(*call);
+    if (instruction.mayReadOrWriteMemory())
+      return ofAccess(instruction);
+    if (const auto *element = dyn_cast<llvm::GEPOperator>(&instruction); element != nullptr && element->getType()->isPointerTy())
+      return {ofElementPointer(*element)};
+    std::optional<Registers> result = rearranged(instruction);
+    result = result ? result : computed(instruction);
+    return result ? *result : opaque(instruction, instruction.getOpcodeName());
+  }
+
+  Register ofElementPointer(const llvm::GEPOperator &element) {
+    const unsigned bits = layout.getIndexTypeSizeInBits(element.getType());
+    llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4> indices;
+    llvm::APInt offset(bits, 0);
+    element.collectOffset(layout, bits, indices, offset);
+    Register address = scalar(element.getPointerOperand());
+    for (const auto &[index, scale] : indices) {
+      const Register wide = writer.convert(Op::SExt, scalar(index), Int64);
+      address = writer.binary(Op::Add, address,
+                              scale.isOne() ? wide : writer.binary(Op::Mul, wide, writer.constant(scale.getSExtValue(), Int64)));
+    }
+    return offsetBy(address, offset.getSExtValue());
+  }
+
+  // Element by element.
+  std::optional<Registers> computed(const llvm::Instruction &instruction) {
+    const auto isPlain = [](const llvm::Value *value) { return scalarTypeOf(*value->getType()->getScalarType()).has_value(); };
+    const auto *call = dyn_cast<llvm::CallBase>(&instruction);
+    const bool isSelect = isa<llvm::SelectInst>(instruction);
+    if (call != nullptr || (!isSelect && (!isPlain(&instruction) || !llvm::all_of(instruction.operand_values(), isPlain))))
+      return std::nullopt;
+    Registers results;
+    for (const Part &part : partsOf(instruction)) {
+      llvm::SmallVector<Register, 3> operands;
+      for (const llvm::Value *operand : instruction.operand_values()) {
+        const Registers all = of(operand);
+        operands.push_back(all[std::min(results.size(), all.size() - 1)]);
+      }
+      const std::optional<Register> value =
+          isSelect ? writer.add(Kind::Select, part.type, operands)
+                   : Semantics<CodeWriter &>(writer).valueOf(llvm::cast<llvm::Operator>(instruction), operands, part.type);
+      if (!value)
+        return std::nullopt;
+      results.push_back(*value);
+    }
+    return results;
+  }
+
+  // Where a member begins among the scalars of its structure.
+  size_t firstPartOf(llvm::Type *type, llvm::ArrayRef<unsigned> path) const {
+    size_t first = 0;
+    for (const unsigned index : path) {
+      for (unsigned before = 0; before < index; ++before)
+        first += warplint::partsOf(llvm::GetElementPtrInst::getTypeAtIndex(type, before), layout).size();
+      type = llvm::GetElementPtrInst::getTypeAtIndex(type, index);
+    }
+    return first;
+  }
+
+  // What only moves scalars and bits around.
+  std::optional<Registers> rearranged(const llvm::Instruction &instruction) {
+    const auto operand = [&](unsigned index) { return of(instruction.getOperand(index)); };
+    const auto *index = isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)
+                            ? dyn_cast<llvm::ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1))
+                            : nullptr;
+    if (isa<llvm::FreezeInst>(instruction))
+      return operand(0);
+    if (isa<llvm::BitCastInst>(instruction))
+      return repacked(operand(0), partsOf(instruction));
+    if (const auto *mixed = dyn_cast<llvm::ShuffleVectorInst>(&instruction)) {
+      Registers both = operand(0);
+      both.append(operand(1));
+      Registers picked;
+      for (const int place : mixed->getShuffleMask())
+        picked.push_back(both[std::max(0, place)]);
+      return picked;
+    }
+    const auto *extract = dyn_cast<llvm::ExtractValueInst>(&instruction);
+    const auto *insert = dyn_cast<llvm::InsertValueInst>(&instruction);
+    if (index == nullptr && extract == nullptr && insert == nullptr)
+      return std::nullopt;
+    Registers whole = operand(0);
+    const size_t first = index != nullptr ? index->getLimitedValue(whole.size() - 1)
+                                          : firstPartOf(instruction.getOperand(0)->getType(),
+                                                        extract != nullptr ? extract->getIndices() : insert->getIndices());
+    if (extract != nullptr || isa<llvm::ExtractElementInst>(instruction))
+      return Registers(llvm::ArrayRef(whole).slice(first, partsOf(instruction).size()));
+    llvm::copy(operand(1), whole.begin() + first);
+    return whole;
+  }
+
+  // The same bits, the lowest first, in scalars of another width.
+  std::optional<Registers> repacked(const Registers &from, const Parts &to) {
+    const Type source = {writer.typeOf(from[0]).bits};
+    const Type target = {to[0].type.bits};
+    if (from.size() * source.bits != to.size() * target.bits ||
+        std::max(source.bits, target.bits) % std::min(source.bits, target.bits) != 0)
+      return std::nullopt;
+    const auto shifted = [&](Op op, Register value, size_t bits) {
+      return bits == 0 ? value : writer.binary(op, value, writer.constant(bits, writer.typeOf(value)));
+    };
+    Registers results;
+    for (size_t bit = 0; results.size() < to.size(); bit += target.bits) {
+      Register bits = shifted(Op::LShr, writer.reinterpret(from[bit / source.bits], source), bit % source.bits);
+      for (size_t more = source.bits; more < target.bits; more += source.bits)
+        bits = writer.binary(Op::Or, writer.reinterpret(bits, target),
+                             shifted(Op::Shl, writer.reinterpret(from[(bit + more) / source.bits], target), more));
+      results.push_back(writer.reinterpret(bits, to[0].type));
+    }
+    return results;
+  }
+
+  Registers ofAccess(const llvm::Instruction &instruction) {
+    if (isa<llvm::FenceInst, llvm::VAArgInst>(instruction))
+      return opaque(instruction, "");
+    const auto *store = dyn_cast<llvm::StoreInst>(&instruction);
+    const llvm::Value *pointer = instruction.getOperand(store != nullptr ? 1 : 0);
+    const Register address = scalar(pointer);
+    request(instruction, std::nullopt, address);
+    if (const auto *swap = dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+      const Registers expected = of(swap->getCompareOperand());
+      if (expected.size() > 1)
+        return writer.add(Kind::Forget, Int64, address), opaque(instruction, "");
+      const Register old = writer.add(Kind::Swap, writer.typeOf(expected[0]), {address, scalar(swap->getNewValOperand()), expected[0]});
+      return {old, writer.binary(Op::Eq, old, expected[0])};
+    }
+    const auto *update = dyn_cast<llvm::AtomicRMWInst>(&instruction);
+    const Registers given = isa<llvm::LoadInst>(instruction) ? Registers() : of(instruction.getOperand(store != nullptr ? 0 : 1));
+    Registers results;
+    for (const auto &[type, offset] : partsOf(store != nullptr ? *store->getValueOperand() : instruction)) {
+      const std::optional<Expr> field = given.empty() && !notes.accesses.contains(&instruction)
+                                            ? values.objects.parameterAt(values.of(pointer) + offset, type)
+                                            : std::nullopt;
+      if (field)
+        results.push_back(writer.write(*field));
+      else if (given.empty())
+        results.push_back(writer.add(Kind::Load, type, offsetBy(address, offset)));
+      else if (update == nullptr)
+        results.push_back(writer.add(Kind::Store, type, {offsetBy(address, offset), given[results.size()]}));
+      else
+        results.push_back(writer.add(Kind::Update, type, {offsetBy(address, offset), given[results.size()]},
+                                     static_cast<uint64_t>(formOf(*update).first), formOf(*update).second));
+    }
+    return results;
+  }
+
+  void addBlockOperation(const llvm::MemIntrinsic &operation) {
+    const auto *length = dyn_cast<llvm::ConstantInt>(operation.getLength());
+    const auto *copy = dyn_cast<llvm::MemTransferInst>(&operation);
+    const Register to = scalar(operation.getRawDest());
+    const Register from = scalar(operation.getArgOperand(1));
+    if (copy != nullptr)
+      request(operation, false, from);
+    request(operation, true, to);
+    if (length == nullptr || length->getZExtValue() > LongestCopy) {
+      writer.add(Kind::Forget, Int64, to);
+      return;
+    }
+    const uint64_t bytes = llvm::MinAlign(llvm::MinAlign(4, length->getZExtValue()),
+                                          llvm::MinAlign(operation.getDestAlign().valueOrOne().value(),
+                                                         copy != nullptr ? copy->getSourceAlign().valueOrOne().value() : 4));
+    const Type type = {static_cast<uint8_t>(8 * bytes)};
+    Registers words;
+    for (int64_t offset = 0; offset < length->getSExtValue(); offset += static_cast<int64_t>(bytes)) {
+      const std::optional<Expr> field =
+          copy != nullptr ? values.objects.parameterAt(values.of(copy->getRawSource()) + offset, type) : std::nullopt;
+      words.push_back(field             ? writer.write(*field)
+                      : copy != nullptr ? writer.add(Kind::Load, type, offsetBy(from, offset))
+                                        : writer.binary(Op::Mul, writer.reinterpret(from, type), writer.constant(0x01010101, type)));
+    }
+    for (const auto [index, word] : llvm::enumerate(words))
+      writer.add(Kind::Store, type, {offsetBy(to, static_cast<int64_t>(index * bytes)), word});
+  }
+
+  // What it does to memory is in its accesses.
+  void addEffectsOf(const llvm::CallBase &call) {
+    const std::optional<PtxCall> instruction = PtxCall::of(call);
+    for (const size_t index : notes.accesses.lookup(&call)) {
+      Access &access = kernel.accesses[index];
+      access.site.reset();
+      const bool isNamed = access.base && (access.base->op() == Op::Parameter || access.base->op() == Op::Object) &&
+                           nodesOf(access.address, Op::Select).empty();
+      if (!access.isDescribed() || (access.writes() && !access.isImage()))
+        writer.add(Kind::Forget, Int64, isNamed ? writer.write(*access.base) : NoRegister);
+      if (!instruction || !access.is<payload::Texel>() || instruction->opcode.hasAny({"a1d", "a2d"}))
+        continue;
+      Registers coordinates;
+      for (const llvm::Value *coordinate : instruction->operand(access.writes() ? 0 : 1).drop_front().take_front(3))
+        coordinates.push_back(writer.reinterpret(scalar(coordinate), Int32));
+      request(call, std::nullopt, coordinates);
+    }
+  }
+
+  Registers ofCall(const llvm::CallBase &call) {
+    if (const auto *operation = dyn_cast<llvm::MemIntrinsic>(&call)) {
+      addBlockOperation(*operation);
+      return {};
+    }
+    addEffectsOf(call);
+    const Parts parts = partsOf(call);
+    if (llvm::all_of(call.args(), [](const llvm::Value *one) { return scalarTypeOf(*one->getType()).has_value(); })) {
+      Registers arguments;
+      for (const llvm::Value *argument : call.args())
+        arguments.push_back(scalar(argument));
+      if (std::optional<Registers> results = codeOfCall(call, arguments, parts.empty() ? Int32 : parts[0].type, writer);
+          results && results->size() >= parts.size())
+        return Registers(llvm::ArrayRef(*results).take_front(parts.size()));
+    }
+    return opaque(call, call.doesNotAccessMemory() && !call.isConvergent() ? call.getCalledOperand()->getName() : "");
+  }
+
+  // The values that an edge hands to a phi.
+  struct Arrival {
+    const llvm::PHINode *phi;
+    uint32_t from;
+    size_t edge;
+    Registers values;
+  };
+
+  const llvm::Function &function;
+  const llvm::DataLayout &layout;
+  const TreeNotes &notes;
+  Values &values;
+  Kernel &kernel;
+  KernelCode &code;
+  CodeWriter writer;
+  llvm::DenseMap<const llvm::BasicBlock *, uint32_t> numbers;
+  llvm::DenseMap<const llvm::Value *, Registers> translated;
+  llvm::DenseMap<const llvm::Value *, Registers> ofBlock; // constants and arguments, whose steps lie in it
+  std::vector<Arrival> arrivals;
+};
+
+} // namespace
+
+void translateToCode(const llvm::Function &function, const TreeNotes &notes, Values &values, Kernel &kernel) {
+  const auto isBeyondUs = [](const llvm::Instruction &instruction) {
+    const auto *call = dyn_cast<llvm::CallBase>(&instruction);
+    return isa<llvm::IndirectBrInst>(instruction) || (call != nullptr && (call->isTerminator() || synchronizesOtherwise(*call)));
+  };
+  if (function.getInstructionCount() <= MostInstructions && llvm::none_of(llvm::instructions(function), isBeyondUs))
+    return Translator(function, notes, values, kernel).translate();
+  for (Access &access : kernel.accesses)
+    access.site.reset();
+}
+
+} // namespace warplint
