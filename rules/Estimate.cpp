@@ -106,6 +106,8 @@ void ReduceFirst::estimate(Estimate &work) {
   work.scale({&Demand::l1Cycles, &Demand::l2Atomics, &Demand::l2PartialWrites, &Demand::l2Lines,
               &Demand::hottestLineNanoseconds},
              std::min(1 / atomics.waitingLanes(), ofLines));
+  if (atomics.access->space == Space::Shared)
+    work.scale({&Demand::waitNanoseconds}, 1 / atomics.waitingLanes());
 }
 
 // Of the sectors read from L2, those that L1 had evicted would hit.

@@ -21,7 +21,7 @@ add_test(NAME triton COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(accuracy triton PROPERTIES ENVIRONMENT ${cache})
 
 # Debian's own Python is the one that sees its python3-selenium.
-foreach(name against_nvcc builds compiler edits headers host_programs layers libraries neovim package page process pytorch record
+foreach(name against_nvcc builds compiler edits execution headers host_programs layers libraries neovim package page process pytorch record
         record_safety server triton_package)
   add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/integration)

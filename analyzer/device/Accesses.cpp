@@ -282,6 +282,8 @@ private:
         llvm::none_of(nodesOf(values.of(swap.getNewValOperand()), Op::Loaded), isOtherData);
     addAtomic(swap.getPointerOperand(), swap.getNewValOperand(), nullptr,
               isInOrder ? SwapLoop::None : loop);
+    if (auto *atomic = effects.accesses.back().access.as<payload::Atomic>())
+      atomic->isRepeated = loop != SwapLoop::None;
   }
 
   void addBlockOperation(const llvm::MemIntrinsic &operation) {

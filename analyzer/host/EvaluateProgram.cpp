@@ -115,6 +115,7 @@ private:
   std::unique_ptr<Evaluation> evaluateInRounds(Program &program,
                                                llvm::function_ref<void(Evaluation &)> runIt) const {
     Budget budget = Budget::forMain();
+    budget.turnOfData = surroundings.turnOfData;
     uint64_t spent = 0;
     for (unsigned round = 1;; ++round) {
       auto evaluation = std::make_unique<Evaluation>(program, surroundings, budget);
@@ -261,7 +262,7 @@ Workload evaluateProgram(llvm::ArrayRef<const HostModule *> modules, const Gpu &
   Program whole(all);
   Workload ofCalls = launchesOfCalls(input.calls, whole, [&](llvm::ArrayRef<BoundCall> calls) {
     return withOneMeaningEach(given, modules, [&](GivenNames &names) {
-      return Survey(units, whole, {gpu, names, input.files}).run(calls);
+      return Survey(units, whole, {gpu, names, input.files, input.turnOfData}).run(calls);
     });
   });
   // Where a project's calls lead to none of these files' kernels, they are taken as usual.
@@ -273,7 +274,7 @@ Workload evaluateProgram(llvm::ArrayRef<const HostModule *> modules, const Gpu &
     return ofCalls;
   }
   Workload workload = withOneMeaningEach(given, modules, [&](GivenNames &names) {
-    return Survey(units, whole, {gpu, names, input.files}).run(input.arguments, failed);
+    return Survey(units, whole, {gpu, names, input.files, input.turnOfData}).run(input.arguments, failed);
   });
   addMissingLaunches(modules, workload);
   workload.declared = declared;

@@ -18,6 +18,7 @@ struct Surroundings {
   const Gpu &gpu;
   GivenNames &given;
   const InputFiles &files;
+  uint64_t turnOfData = 0; // as in ProgramInput
 };
 
 class Evaluation {

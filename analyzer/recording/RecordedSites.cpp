@@ -132,22 +132,23 @@ ContentsSite SiteMaker::described(const RecordedContents &contents, std::optiona
   if (isNew)
     entry->second = expandData(recording, contents.file);
   const size_t kept = entry->second.view().size();
-  if (kept == 0)
-    return {{LayerSite::unknown()}};
-  ContentsSite site{{LayerSite::of(entry->second, 0, bytes.value_or(kept))}, {Why::DataRecorded}};
+  ContentsSite site{{kept > 0 ? LayerSite::of(entry->second, 0, bytes.value_or(kept)) : LayerSite::unknown()}, {Why::DataRecorded}};
   if (!contents.sample.empty()) {
     site.layers[0].keptBytes = contents.sample[0];
     site.layers[0].stretchBytes = contents.sample[1];
     site.doubt = {.why = Why::DataSampled, .number = kept};
   }
+  std::set<Visitor> visitors;
   for (const RecordedVisitor &visitor : contents.skipped)
-    site.layers.push_back(LayerSite::visitedBy(findVisitors(visitor)));
+    visitors.merge(findVisitors(visitor));
+  if (!visitors.empty())
+    site.layers.push_back(LayerSite::visitedBy(std::move(visitors)));
   return site;
 }
 
-// Only what steers the kernel is expanded.
-void SiteMaker::addContents(const RecordedLaunch &launch, const Kernel &kernel, LaunchSite &site) {
-  const SteeringArrays steering = steeringArraysOf(kernel);
+// Only what steers the kernel is expanded; and all of it if a later one may read its results.
+void SiteMaker::addContents(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted, LaunchSite &site) {
+  const SteeringArrays steering = steeringArraysOf(kernel, areResultsWanted);
   for (const RecordedContents &contents : launch.contents) {
     const auto allocation = allocations.find(contents.of);
     const std::string variable = llvm::StringRef(contents.of).ltrim(':').str();
@@ -165,7 +166,7 @@ void SiteMaker::addContents(const RecordedLaunch &launch, const Kernel &kernel, 
   }
 }
 
-LaunchSite SiteMaker::siteOf(const RecordedLaunch &launch, const Kernel &kernel) {
+LaunchSite SiteMaker::siteOf(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted) {
   LaunchSite site{.grid = shapeOf(launch.grid),
                   .block = shapeOf(launch.block),
                   .sharedBytes = constant(launch.sharedBytes, Int64),
@@ -185,7 +186,7 @@ LaunchSite SiteMaker::siteOf(const RecordedLaunch &launch, const Kernel &kernel)
       const size_t allocation = pointerTo(copy->name, 0).index();
       workload.allocations[allocation].tensorMaps[copy->offset] = copied;
     }
-  addContents(launch, kernel, site);
+  addContents(launch, kernel, areResultsWanted, site);
   return site;
 }
 

@@ -17,7 +17,7 @@ public:
 
   // Why the arguments do not suit the kernel, if they do not.
   std::optional<std::string> mismatch(const RecordedLaunch &launch, const Kernel &kernel) const;
-  LaunchSite siteOf(const RecordedLaunch &launch, const Kernel &kernel);
+  LaunchSite siteOf(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted);
 
 private:
   Expr pointerTo(const std::string &name, int64_t offset);
@@ -25,7 +25,7 @@ private:
   Expr valueOf(const RecordedLaunch &launch, const Kernel &kernel, size_t index);
   template <class Descriptor> auto withValues(const Descriptor &descriptor);
   ContentsSite described(const RecordedContents &contents, std::optional<uint64_t> bytes);
-  void addContents(const RecordedLaunch &launch, const Kernel &kernel, LaunchSite &site);
+  void addContents(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted, LaunchSite &site);
 
   const Recording &recording;
   Workload &workload;

@@ -241,6 +241,7 @@ struct FileInputs {
   std::set<std::string> kernelNames = {};
   std::set<std::string> valueNames = {};
   std::string refusal = {}; // of a stated call
+  bool mayGainFromExecution = false; // of some launch
 };
 
 struct FileResult {

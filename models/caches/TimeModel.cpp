@@ -8,6 +8,8 @@
 namespace warplint {
 namespace {
 
+constexpr double WavefrontsOfAttempt = 3; // a load and a swap in shared memory
+
 // How much longer a cycle takes than on the GPU that was measured.
 double slowdownOf(const Gpu &gpu) {
   return gpu.calibration.time.measuredGigahertz / gpu.clockGigahertz;
@@ -72,27 +74,32 @@ double issueSlots(const AccessPrediction &prediction, const Gpu &gpu) {
 
 // Each round of loads waits for L1. One that misses waits for L2 instead, and longer by the share
 // of its sectors that come from DRAM, whose delay does not follow the SMs' clock. `waitingSms` ask
-// for each of those at once.
+// for each of those at once. No more rounds wait for DRAM than an SM has fetches: the other sector
+// of a pair is in L2 by then.
 double waitingTime(const CacheEvents &events, const AccessPrediction &prediction, double waitingSms,
-                   const Gpu &gpu) {
+                   double sms, const Gpu &gpu) {
   const TimeCalibration &time = gpu.calibration.time;
   const double fromL2 = time.l2Latency * slowdownOf(gpu);
   const double fromL1 = prediction.path == Path::Texture ? fromL2 * time.textureHitLatencyShare
                                                          : time.l1Latency * slowdownOf(gpu);
-  const double dramShare = std::min(
-      1.0, ratio(waitingSms * prediction.traffic.dramReadBytes, events.l2Sectors * SectorBytes));
+  const double fromDram = waitingSms * prediction.traffic.dramReadBytes;
+  const double dramShare = std::min({1.0, ratio(fromDram, events.l2Sectors * SectorBytes),
+                                     ratio(fromDram / gpu.dramFetchBytes / sms, events.missingRounds)});
   WARPLINT_ASSERT(isAtMost(events.missingRounds, events.rounds));
   return events.rounds * fromL1 +
          events.missingRounds * (fromL2 + dramShare * (time.dramLatency - time.l2Latency) - fromL1);
 }
 
-// Writes to one line go one after another. A sum by compare-and-swap also needs a trip to the SM
+// Writes to one line go one after another. A float's sum also waits for the one before on its word,
+// but the sectors of one request overlap in that. A sum by compare-and-swap needs a trip to the SM
 // and back between any two that succeed.
-double timeInTurn(const Access &access, const Traffic &traffic, double attempts, const Gpu &gpu) {
+double timeInTurn(const Access &access, const AccessPrediction &prediction, double attempts, const Gpu &gpu) {
   const TimeCalibration &time = gpu.calibration.time;
-  const double ofEach = !access.isAtomic()           ? time.writeToOneLine
-                        : access.atomic().addsFloats ? time.atomicOnOneLine
-                                                     : time.integerAtomicOnOneLine;
+  const Traffic &traffic = prediction.traffic;
+  const RequestCost &cost = prediction.cost;
+  const double ofWord = access.atomic().addsFloats ? ratio(time.atomicOnOneLine * cost.lines, cost.transactions - cost.conflicts) : 0;
+  const double ofEach = !access.isAtomic() ? time.writeToOneLine
+                                           : std::max(ofWord, time.integerAtomicOnOneLine * (access.bytes < BankBytes ? time.narrowAtomicCost : 1));
   const double successes = access.atomic().swapLoop == SwapLoop::Accumulates && attempts > 1
                                ? traffic.writesPerElement / attempts
                                : 0;
@@ -101,7 +108,7 @@ double timeInTurn(const Access &access, const Traffic &traffic, double attempts,
 
 Demand demandOf(const Access &access, const CacheEvents &events, const AccessPrediction &prediction,
                 bool atRandomPlaces, double attempts, double cyclesPerFill, double waitingSms,
-                const Gpu &gpu) {
+                double sms, const Gpu &gpu) {
   const Traffic &traffic = prediction.traffic;
   const RequestCost &cost = prediction.cost;
   const bool waits = access.operation == Operation::Load || access.operation == Operation::Atomic;
@@ -116,8 +123,8 @@ Demand demandOf(const Access &access, const CacheEvents &events, const AccessPre
           .l2Atomics = traffic.l2Atomics,
           .dramBytes = traffic.dramReadBytes * (atRandomPlaces ? time.scatteredDramCost : 1) +
                        traffic.dramWriteBytes,
-          .hottestLineNanoseconds = timeInTurn(access, traffic, attempts, gpu),
-          .waitNanoseconds = waits ? waitingTime(events, prediction, waitingSms, gpu) : 0,
+          .hottestLineNanoseconds = timeInTurn(access, prediction, attempts, gpu),
+          .waitNanoseconds = waits ? waitingTime(events, prediction, waitingSms, sms, gpu) : 0,
           .waitIfAllHit = waits ? events.rounds * time.l1Latency * slowdownOf(gpu) : 0};
 }
 
@@ -301,7 +308,10 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
                           access.space != Space::Local;
     work.accesses.push_back(demandOf(access, events[index], prediction, atRandomPlaces,
                                      loops.empty() ? 1 : schedule.loops[loops.back()].trips,
-                                     cyclesPerFill, isCommon ? work.sms : 1, bound.gpu));
+                                     cyclesPerFill, isCommon ? work.sms : 1, work.sms, bound.gpu));
+    if (access.atomic().collisions == Collisions::Retry)
+      work.accesses.back().waitNanoseconds = work.waves / work.warps * prediction.cost.transactions / WavefrontsOfAttempt *
+                                             bound.gpu.calibration.time.sharedSwapRoundTrip * slowdownOf(bound.gpu);
     if (isOverLink(bound.accesses[index], bound))
       moveToLink(prediction.traffic, work.accesses.back());
     else

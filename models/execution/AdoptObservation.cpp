@@ -28,6 +28,7 @@ AccessPrediction predictionFrom(const ObservedAccess &seen, const Observation &o
       .dependsOnData = seen.lanesMove && bound.kernel.accesses[index].address.dependsOn(source::Data),
       .usesContents = true,
       .example = seen.example};
+  addRetriesOfOtherWarps(bound, member, prediction.cost);
   std::vector<Reason> doubts = {observation.doubt};
   if (seen.cost.instructions > 0) {
     doubts.push_back({mayBeOutOfStep(bound, member) ? Why::OutOfStep : Why::None});

@@ -131,6 +131,12 @@ void LaunchOutput::read(const LaneValues &offsets, LaneMask lanes, Type type, La
     executor.memory.read(piece(), offsets, settled, type, bits);
 }
 
+std::optional<uint64_t> LaunchOutput::valueAt(uint64_t offset, Type type) {
+  Lanes value;
+  executor.memory.load({.values = {start + offset}}, 1, 0, type, value);
+  return value.unknown == 0 && !hasFailed ? std::optional(value.at(0)) : std::nullopt;
+}
+
 EarlierOutputs::EarlierOutputs(const EarlierLaunches *launches, ExecutionState &state) {
   if (launches == nullptr)
     return;

@@ -24,6 +24,10 @@ public:
   // Returns whether what it has written is of any use.
   bool run(uint64_t block);
 
+  // As the blocks so far have left it. Null if that is unknown.
+  std::optional<uint64_t> valueAt(uint64_t offset, Type type);
+  bool dependsOnOrder() const { return executor.usesGlobalAtomics(); }
+
   LaunchMemory::Piece &piece() { return *executor.memory.pieceAt(start); }
   // Each word has one writer, which needs no other.
   bool isWrittenApart() const { return isApart; }

@@ -77,7 +77,13 @@ public:
         counter(bound, isOpen, std::move(openBlocks), state),
         executor(bound.kernel, bound.launch, {}, state, &counter),
         own{std::vector<RequestCost>(isOpen.size()), std::vector<BlockVisits>(code.blocks.size())},
-        sampled(own), longest(code.blocks.size()) {}
+        sampled(own), longest(code.blocks.size()) {
+    // What a repeated compare-and-swap finds is up to other warps, which here never come between.
+    for (const BoundAccess &member : bound.accesses)
+      if (const size_t allocation = member.pointer.allocation; member.access.atomic().isRepeated && member.access.space == Space::Global)
+        executor.memory.forget(bound.allocations.isDescribed(allocation)
+                                   ? executor.memory.pieceAt(executor.memory.startOf(allocation))->areas : ~Areas());
+  }
 
   Observation observe() {
     const uint64_t blocks = volumeOf(bound.launch.grid);
@@ -223,16 +229,11 @@ private:
 
 } // namespace
 
-// How often a compare-and-swap is repeated hangs on other warps, which here never come between.
 std::vector<bool> openAccessesOf(const BoundKernel &bound, const std::vector<AccessPrediction> &predictions) {
-  std::set<size_t> swapLoops;
-  for (const BoundAccess &member : bound.accesses)
-    if (member.access.atomic().swapLoop != SwapLoop::None && member.access.space == Space::Global && !member.loops.empty())
-      swapLoops.insert(member.loops.back());
   std::vector<bool> open(predictions.size());
   for (size_t index = 0; index < open.size(); ++index) {
     const BoundAccess &member = bound.accesses[index];
-    open[index] = !member.access.unknownReason && (member.loops.empty() || !swapLoops.contains(member.loops.back())) &&
+    open[index] = !member.access.unknownReason &&
                   (isOpen(member.caveat) || isOpen(member.data.doubt) || std::ranges::any_of(predictions[index].reasons, isOpen));
   }
   return open;

@@ -96,9 +96,7 @@ void Executor::calculate(Warp &warp, const CodeStep &step, Lanes &result) {
     computeLanes(step.op, step.type, step.operandType, left.all(), right.all(), values);
 }
 
-// Floats that differ only by their rounding give the same.
 void Executor::invent(Warp &warp, const CodeStep &step, Lanes &result) const {
-  constexpr unsigned RoundedBits = 44;
   result.unknown = state.inventsFunctions && step.number != 0 ? 0 : AllLanes;
   if (result.unknown != 0)
     return result.set(0);
@@ -107,7 +105,7 @@ void Executor::invent(Warp &warp, const CodeStep &step, Lanes &result) const {
     const Lanes &given = warp.registers[operand];
     result.unknown |= given.unknown;
     for (unsigned lane = 0; lane < WarpSize; ++lane)
-      result.values[lane] = scramble(result.values[lane] + (given.at(lane) >> (step.operandType.isFloat ? RoundedBits : 0)));
+      result.values[lane] = scramble(result.values[lane] + given.at(lane));
   }
   for (uint64_t &value : result.values)
     value = step.type.isFloat ? encodeFloat(static_cast<double>(value) * 0x1p-64, step.type)

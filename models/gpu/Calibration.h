@@ -162,6 +162,12 @@ struct TimeCalibration {
   // thread needs for each other one that adds to its word. That was from 0.15 to 0.5.
   double swapRoundTrip = 310;
   double attemptsPerContender = 0.25;
+  // `sumInShared`: the same loop in shared memory, from one attempt of a warp to its next; and the
+  // attempts that it needs for each warp of its block that adds to the same words.
+  double sharedSwapRoundTrip = 48;
+  double attemptsPerWarp = 0.46;
+  // `sumInRow`: ptxas makes a load and a swap of a 16-bit atomic, and two lanes share each word.
+  double narrowAtomicCost = 4;
 
   // Fitted to `alongRows` and `matvec`: from a memory instruction of a warp to its next one.
   double cyclesPerDependentInstruction = 2;

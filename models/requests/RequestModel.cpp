@@ -315,6 +315,7 @@ void predictFamily(const BoundKernel &bound, const Family &family, uint64_t budg
       entry->second = price(access, bound.rules, census, member.offset, member.shiftBytes);
     settleBasis(bound.accesses[member.access], bound.rules, family, census, isOutOfStep,
                 predictions[member.access] = entry->second);
+    addRetriesOfOtherWarps(bound, bound.accesses[member.access], predictions[member.access].cost);
   }
 }
 
@@ -336,6 +337,17 @@ std::vector<Reason> doubtsAboutMachine(const Access &access, const RequestRules 
       dependsOnRow(access, rules, example))
     doubts.push_back({Why::HalfOfRow});
   return doubts;
+}
+
+void addRetriesOfOtherWarps(const BoundKernel &bound, const BoundAccess &member, RequestCost &cost) {
+  if (member.access.atomic().collisions != Collisions::Retry || cost.instructions == 0 ||
+      member.access.address.dependsOn(source::Warp | source::Unknowable | source::Contents))
+    return;
+  Domain first = bound.domainOf(member);
+  const double ofAll = countExecutions(first);
+  first.threadsPerBlock = std::min<uint64_t>(WarpSize, first.threadsPerBlock);
+  const double warps = std::min(ratio(ofAll, countExecutions(first)), static_cast<double>(bound.launch.warpsPerBlock()));
+  cost.transactions *= std::max(1.0, warps * bound.gpu.calibration.time.attemptsPerWarp);
 }
 
 std::vector<AccessPrediction> predictRequests(const BoundKernel &bound) {

@@ -40,7 +40,7 @@ int main() {
 
   cudaMemcpy(swapped, near, 128, cudaMemcpyHostToDevice);
   fillInTurn<<<1, 32>>>(spare, swapped, 2);
-  probe<2><<<1, 32>>>(swapped, out);
+  probe<1><<<1, 32>>>(swapped, out);
 
   cudaGetSymbolAddress((void **)&alias, table);
   cudaMemcpyToSymbol(table, near, 128);

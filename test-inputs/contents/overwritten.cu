@@ -15,7 +15,8 @@ GATHER(afterReader) {
 }
 GATHER(afterWriter) {
   INDEX;
-  out[threadIdx.x] = in[place]; //! load basis=estimated needs_contents~index
+  // What `write` has left: 32 sectors for each of 8 warps, and one for each of the other 24.
+  out[threadIdx.x] = in[place]; //! load transactions_per_request=8.75 basis=exact
 }
 GATHER(afterIndirectWriter) {
   INDEX;

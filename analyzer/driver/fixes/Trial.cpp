@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <llvm/ADT/STLExtras.h>
+#include "models/execution/SameResults.h"
 
 namespace warplint {
 namespace {
@@ -40,7 +41,8 @@ public:
         return fix;
     if (std::optional<Fix> fix = layoutFix(finding, analyzed, original))
       if (const auto edited = launchesAfter(*fix);
-          std::ranges::equal(launches, edited, isNoWorse) && hasLayout(finding, launch, edited))
+          std::ranges::equal(launches, edited, isNoWorse) && hasLayout(finding, launch, edited) &&
+ keepsResults(launch, edited, /*reordersSums=*/false))
         return fix;
     for (const Fix &fix : candidateFixes(finding, analyzed, original))
       if (const auto edited = launchesAfter(fix);
@@ -56,7 +58,8 @@ private:
     const std::optional<Fix> fix =
         patchFix(kind, finding, original.analysis.launches[launch], original);
     const std::vector<LaunchView> edited = fix ? launchesAfter(*fix) : std::vector<LaunchView>();
-    return pays(launch, edited) && fits(kind, launch, edited) ? fix : std::nullopt;
+    const bool reordersSums = kind == Patch::Kind::SumInWarp || kind == Patch::Kind::WarpForEachRow;
+    return pays(launch, edited) && fits(kind, launch, edited) && keepsResults(launch, edited, reordersSums) ? fix : std::nullopt;
   }
 
   // One for each of the original's. None if the edits do harm.
@@ -145,6 +148,14 @@ private:
     return std::ranges::equal(launches, edited, suits);
   }
 
+  bool keepsResults(size_t launch, const std::vector<LaunchView> &edited, bool reordersSums) {
+    const auto [entry, isNew] = resultsKept.try_emplace(&edited[launch].launch);
+    if (isNew)
+      entry->second = !writeOtherValues({launches[launch].kernel, launches[launch].launch},
+                                        {edited[launch].kernel, edited[launch].launch}, reordersSums);
+    return entry->second;
+  }
+
   bool isResized(const Finding &finding, size_t launch,
                  const std::vector<LaunchView> &edited) const {
     const auto threadsOf = [](const LaunchView &view) {
@@ -220,6 +231,7 @@ private:
   AnalyzeEdited analyze;
   std::map<std::vector<Edit>, std::optional<Analysis>> outcomes;
   std::set<Location> withNewThreads; // kernels
+  std::map<const Launch *, bool> resultsKept; // by the edited one
 };
 
 } // namespace

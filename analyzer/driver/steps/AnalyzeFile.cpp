@@ -110,6 +110,7 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
   Inventory inventory;
   if (llvm::Error error = readBothSides(source, settings, program).moveInto(inventory))
     return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
+  program = withHostData(std::move(program), inventory, source, scope);
   const auto launchesOf = [&](const Inventory &reading) {
     Analysis resolved{file, scope.gpu, scope.flags.loadHint, includer};
     addLaunches(reading, *program, scope, resolved);

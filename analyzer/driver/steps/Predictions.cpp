@@ -13,7 +13,7 @@ namespace {
 
 // A file with many launches to run has the budget of a few for all of them. Its shares are powers
 // of two, so that one more launch seldom changes the others' figures.
-uint64_t budgetOfEachLaunch(const Scope &scope, const Analysis &analysis) {
+void shareOutBudget(const Scope &scope, Analysis &analysis) {
   constexpr uint64_t LaunchesInFull = 8;
   std::map<size_t, uint64_t> counts;
   for (const AnalyzedLaunch &analyzed : analysis.launches)
@@ -21,7 +21,8 @@ uint64_t budgetOfEachLaunch(const Scope &scope, const Analysis &analysis) {
   uint64_t launches = 0;
   for (const auto &[kernel, count] : counts)
     launches += analysis.kernels[kernel].mayNeedExecution() ? count : 0;
-  return scope.executionBudget / std::bit_ceil(ceilDiv(launches, LaunchesInFull));
+  analysis.executionBudget = scope.executionBudget / std::bit_ceil(ceilDiv(launches, LaunchesInFull));
+  analysis.inputs.mayGainFromExecution = launches > 0;
 }
 
 CacheConditions conditionsOf(const AnalyzedLaunch &launch, L2Contents inL2, ResultMemory &memory,
@@ -113,7 +114,7 @@ void predictInSequence(ResultMemory &memory, Analysis &analysis,
 }
 
 void predictLaunches(const Settings &settings, ResultMemory &memory, Analysis &analysis) {
-  analysis.executionBudget = budgetOfEachLaunch(settings.scope, analysis);
+  shareOutBudget(settings.scope, analysis);
   if (settings.scope.keepsL2Warm)
     predictInSequence(memory, analysis, [](AnalyzedLaunch &launch, Prediction warm) {
       launch.prediction = std::move(warm);

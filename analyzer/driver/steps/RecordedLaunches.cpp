@@ -57,6 +57,17 @@ std::set<Visitor> visitorsFor(const RecordedVisitor &skipped, const Inventory &i
   return visitors.empty() ? std::set{Visitor()} : visitors; // an unknown kernel may write anything
 }
 
+// Of those whose kernel may have to be run; or else the first launch.
+const RecordedLaunch *lastReaderOfSkippedResults(const Recording &recording, const Inventory &inventory, KernelFinder &findKernels) {
+  const auto isAfterSkipped = [](const RecordedContents &contents) { return !contents.skipped.empty(); };
+  for (const RecordedLaunch &launch : llvm::reverse(recording.launches))
+    if (llvm::any_of(launch.contents, isAfterSkipped) && llvm::any_of(findKernels(launch.kernel), [&](size_t index) {
+          return inventory.kernels[index].kernel.mayNeedExecution();
+        }))
+      return &launch;
+  return recording.launches.data();
+}
+
 // A recording has no places. The likeliest is where the source has a launch most like it.
 const LaunchSite &likeliestOf(const std::vector<const LaunchSite *> &sources,
                               const LaunchSite &site) {
@@ -212,6 +223,7 @@ void adoptRecording(const Recording &recording, const HostProgram &program,
   SiteMaker maker(recording, workload, [&](const RecordedVisitor &skipped) {
     return visitorsFor(skipped, inventory, findKernels);
   });
+  const RecordedLaunch *lastReader = lastReaderOfSkippedResults(recording, inventory, findKernels);
   std::set<size_t> launched;
   std::set<size_t> stale;
   std::map<size_t, std::string> mismatches;
@@ -225,7 +237,7 @@ void adoptRecording(const Recording &recording, const HostProgram &program,
         mismatches.emplace(index, *std::move(why));
         continue;
       }
-      LaunchSite site = maker.siteOf(launch, kernel);
+      LaunchSite site = maker.siteOf(launch, kernel, &launch < lastReader);
       site.firstTurn = &launch - recording.launches.data();
       if (launch.count > 1)
         site.secondTurn = site.firstTurn;

@@ -44,14 +44,19 @@ public:
   // no function that launches nothing. Past the second it is given up, with its user's function.
   static bool allowsCallsInSummary(uint64_t spent) { return spent <= 500'000; }
   static bool isSummaryHopeless(uint64_t spent) { return spent > 1'500'000; }
-  static bool allowsRecursion(uint64_t spent, bool launches) {
-    return spent < (launches ? OfFavoured : 200'000);
+  static bool allowsRecursion(uint64_t spent, bool isFavoured) {
+    return spent < (isFavoured ? OfFavoured : 200'000);
   }
 
   // Lines or words of known files, for the sake of which a loop is followed.
   static constexpr uint64_t MostInputsRead = 2000;
 
+  // In a run for the sake of arrays' contents, so is each known loop before this launch.
+  bool followsDataAt(uint64_t turn) const { return turn < turnOfData; }
+  static constexpr uint64_t allowanceForData() { return OfFavoured; }
+
   std::set<const llvm::BasicBlock *> favouredLoops; // by header
+  uint64_t turnOfData = 0;
 
 private:
   static constexpr uint64_t OfProgram = 24'000'000;

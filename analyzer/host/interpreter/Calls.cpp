@@ -173,7 +173,7 @@ bool Interpreter::shouldEnter(Routine &routine) {
   const size_t unsure = machine.state.path.unsureFrom(outermost->pathAtEntry).size();
   const bool launchesKernels = program.leadsToLaunch(*routine.function);
   return unsure <= (launchesKernels ? 2U : 0U) &&
-         Budget::allowsRecursion(machine.work - outermost->workAtEntry, launchesKernels);
+         Budget::allowsRecursion(machine.work - outermost->workAtEntry, launchesKernels || followsData());
 }
 
 Outcome Interpreter::call(Routine &routine, llvm::ArrayRef<Value> arguments,

@@ -54,6 +54,7 @@ public:
 
   uint64_t eventCount() const { return events; }       // of launches
   uint64_t readbackCount() const { return readbacks; } // of copies to the host, and waits
+  uint64_t latestTurn() const { return turns; }
   // Grows whenever a launch is met that was not known.
   uint64_t news() const { return newEvents; }
   // Moves the sites into the workload, with the allocations and those of `unknowns` that they use.

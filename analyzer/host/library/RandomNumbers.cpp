@@ -14,6 +14,14 @@ Expr freshBits(const LibraryCall &call, unsigned number = 0) {
 }
 
 Value drawn(LibraryCall &call, const Expr &distribution) {
+  if (call.interpreter.followsData()) {
+    const Expr sample = Rewriter([&](const Expr &node, Rewriter &) {
+      return node.op() == Op::Random ? std::optional(constant(scramble(node.bits() + call.machine.work), Int64)) : std::nullopt;
+    })(distribution);
+    const Type type = call.resultType();
+    call.machine.hasDrawnSamples = true;
+    return Value::of(type.isFloat ? convert(Op::FloatToFloat, sample, type) : resize(sample, type, Op::ZExt));
+  }
   const Value value = call.unknownResult();
   if (value.term)
     call.machine.draws.emplace(
@@ -56,11 +64,18 @@ Answer seedRandom(LibraryCall &call) {
 }
 
 // An engine is run outside loops, where its exact numbers may size a launch. Within one it would
-// take long, and the distribution is what matters.
+// take long, and the distribution is what matters. For an array's sake it is run while it is known.
 bool skipsEngine(LibraryCall &call, unsigned engine) {
   if (!call.interpreter.isInLoop() || call.arguments.size() != engine + 1)
     return false;
   const uint64_t bytes = call.routine.function->getParamDereferenceableBytes(engine);
+  if (call.interpreter.followsData()) {
+    const Cell *last = call[engine].isFixedPointer()
+                           ? cellAt(call.machine.cellsOf(call[engine].object, call.machine.state),
+                                    call[engine].signedValue() + static_cast<int64_t>(bytes) - 1)
+                           : nullptr;
+    return last == nullptr || last->kind == Cell::Kind::Unknown || !last->value.isNumber();
+  }
   call.machine.forget(call[engine], Value::number(bytes));
   return true;
 }

@@ -17,6 +17,38 @@ struct Placement {
   Expr condition = boolean(true);
 };
 
+// Single numbers that lie evenly apart, as on a diagonal or in one field of many structures.
+struct Column {
+  int64_t start = 0;
+  int64_t stride = 0;
+  int64_t count = 0;
+  std::string bytes = {};
+
+  bool goesOnAt(int64_t offset) const { return count < 2 || offset == start + count * stride; }
+
+  void add(int64_t offset, const std::string &number) {
+    start = count == 0 ? offset : start;
+    stride = count++ == 1 ? offset - start : stride;
+    bytes += number;
+  }
+
+  // A few stay plain bytes, which a load of any width can read.
+  std::vector<LayerSite> layers() const {
+    constexpr int64_t Few = 8;
+    const int64_t width = std::ssize(bytes) / count;
+    if (count > Few)
+      return {{.start = constant(start, Int64),
+               .elementBytes = static_cast<uint64_t>(width),
+               .axes = {{constant(stride, Int64), constant(count, Int64)}},
+               .formula = stored(Bytes(bytes), iteration(0) * width, {static_cast<uint8_t>(8 * width)})}};
+    std::vector<LayerSite> each;
+    each.reserve(count);
+    for (int64_t index = 0; index < count; ++index)
+      each.push_back(LayerSite::of(Bytes(bytes.substr(index * width, width)), start + index * stride, width));
+    return each;
+  }
+};
+
 class Describer {
 public:
   Describer(const Machine &machine, ObjectId object) : machine(machine), object(object) {}
@@ -42,11 +74,6 @@ public:
   }
 
   ContentsSite take() {
-    const bool knowsAny = llvm::any_of(contents.layers, [](const LayerSite &layer) {
-      return layer.formula || !layer.bytes.empty() || !layer.visitors.empty();
-    });
-    if (!knowsAny)
-      return {};
     // The first iterations of a random fill were run, and say nothing beyond the rest.
     if (llvm::any_of(contents.layers, [](const LayerSite &layer) {
           return layer.formula && layer.formula->dependsOn(source::Random);
@@ -71,6 +98,11 @@ private:
     layer.forEachValue([&](Expr &value) { value = withSamples(value); });
     if (place.window.from < place.window.to)
       contents.layers.push_back(std::move(layer));
+  }
+
+  void push(const Column &column, const Placement &place) {
+    for (LayerSite &layer : column.layers())
+      push(std::move(layer), place);
   }
 
   void addPatch(const Cell &cell, const Placement &place) {
@@ -120,9 +152,17 @@ private:
   void addValues(const Cells &cells, const Placement &place) {
     std::string run;
     int64_t runStart = 0;
+    std::map<size_t, Column> columns; // by the width of their runs
     const auto endRun = [&] {
-      if (const size_t length = run.size(); length > 0)
-        push(LayerSite::of(Bytes(std::exchange(run, {})), runStart, length), place);
+      const size_t length = run.size();
+      if (length > sizeof(uint64_t) || (length > 0 && !std::has_single_bit(length))) {
+        push(LayerSite::of(Bytes(run), runStart, length), place);
+      } else if (length > 0) {
+        if (!columns[length].goesOnAt(runStart))
+          push(std::exchange(columns[length], {}), place);
+        columns[length].add(runStart, run);
+      }
+      run.clear();
     };
     for (const Cell &cell : cells) {
       const bool isScalar = cell.kind == Cell::Kind::Scalar;
@@ -148,6 +188,8 @@ private:
       }
     }
     endRun();
+    for (const Column &column : llvm::make_second_range(columns))
+      push(column, place);
   }
 
   const Machine &machine;
@@ -164,7 +206,10 @@ ContentsSite describeContents(Machine &machine, ObjectId object, const Cells &ce
   describer.add(cells, {.window = {0, bytes && bytes->isConstant()
                                           ? std::min(bytes->signedValue(), Everything.to)
                                           : Everything.to}});
-  return describer.take();
+  ContentsSite contents = describer.take();
+  if (machine.hasDrawnSamples)
+    contents.doubt = {Why::DataIsOneDraw};
+  return contents;
 }
 
 } // namespace warplint::host

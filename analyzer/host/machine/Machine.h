@@ -145,6 +145,7 @@ public:
   Presumptions presumptions;
   FillLog fills;
   Draws draws;
+  bool hasDrawnSamples = false; // as numbers, which only a run for the sake of contents does
   // Code out of our sight has had a pointer to these, and may have kept it.
   std::set<ObjectId> escaped;
   uint64_t work = 0; // in instructions and cells: a measure of time that is the same everywhere

@@ -29,6 +29,7 @@ void Document::invalidate() {
   worker.reset();
   analyzed.reset();
   wantsFixes = false;
+  hasFirstAnswer = false;
 }
 
 std::string Document::stampNow(const Request &request) const {
@@ -90,6 +91,8 @@ void Document::start(const Request &request, EditedFiles buffers, unsigned timeo
         // In the worker's own copy of the job.
         if (firstKernel)
           job.settings.scope.kernels = {*firstKernel};
+        if (!hasFirstAnswer && !wantsFixes)
+          job.settings.scope.executionBudget = 0;
         return save(resultOf(analyzeJob(job), Detail::Levels));
       },
       timeoutSeconds);
@@ -120,7 +123,8 @@ std::optional<AnalyzedDocument> Document::finish(const std::optional<std::string
       own.launches.push_back(launch);
   AnalyzedDocument document{own, findingsToShow(result, remarks),
                             SourceText(job.settings.scope.edited)};
-  if (firstKernel)
+  const bool wasExecuted = std::exchange(hasFirstAnswer, true) || wantsFixes;
+  if (firstKernel || (!wasExecuted && own.inputs.mayGainFromExecution && job.settings.scope.executionBudget > 0))
     return document;
   earlier = {{}, std::move(own.launches), std::chrono::steady_clock::now() - started > Slow};
   for (LaunchResult &launch : earlier.launches) {

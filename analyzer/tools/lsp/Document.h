@@ -32,8 +32,9 @@ public:
   // Notes where the user is typing.
   void edit(std::string newText);
   void start(const Request &request, EditedFiles buffers, unsigned timeoutSeconds);
-  // Where the whole file takes long, the kernel that was edited is analyzed first and alone. Then
-  // this gives its findings beside the others' last ones, and `analyzed` stays empty.
+  // The first answer runs no kernel on its data. Where the whole file takes long, it is also of the
+  // edited kernel alone, beside the others' last findings. If there is more to come, this gives that
+  // answer, and `analyzed` stays empty.
   std::optional<AnalyzedDocument> finish(const std::optional<std::string> &baseline,
                                          Remarks remarks);
 
@@ -59,6 +60,7 @@ private:
   Earlier earlier = {};
   std::optional<unsigned> editedLine;
   std::optional<std::string> firstKernel; // if the worker has that alone
+  bool hasFirstAnswer = false;
   std::chrono::steady_clock::time_point started;
   std::string stamp;
   std::set<std::string> headers;
