@@ -441,6 +441,7 @@ void translateToCode(const llvm::Function &function, const TreeNotes &notes, Val
     const auto *call = dyn_cast<llvm::CallBase>(&instruction);
     return isa<llvm::IndirectBrInst>(instruction) || (call != nullptr && (call->isTerminator() || synchronizesOtherwise(*call)));
   };
+  kernel.code = {}; // it may have been derived from another compiler's code before
   if (function.getInstructionCount() <= MostInstructions && llvm::none_of(llvm::instructions(function), isBeyondUs))
     return Translator(function, notes, values, kernel).translate();
   for (Access &access : kernel.accesses)

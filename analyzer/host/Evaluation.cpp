@@ -70,6 +70,7 @@ void Evaluation::runMain(const llvm::Function &main,
 
 CallsMade Evaluation::runCalls(llvm::ArrayRef<BoundCall> calls) {
   CallsMade made;
+  interpreter.gaps.forgetAll(); // those of the initializers, which register the operators
   for (const BoundCall &call : calls) {
     Routine &routine = program.routineOf(*call.function);
     const llvm::SaveAndRestore<const std::string *> naming(machine.unknowns.scope, &routine.name);

@@ -35,7 +35,7 @@ bool Executor::dependsOnOrder() const {
   for (const Areas &areas : areasOfAllocations(launch))
     global |= areas;
   return warps.size() * volumeOf(launch.grid) > 1 &&
-         (readsAtomic || (volumeOf(launch.grid) > 1 && (slice.read & slice.written & global).any()));
+         (readsAtomic || memory.hasRace || (volumeOf(launch.grid) > 1 && (slice.read & slice.written & global).any()));
 }
 
 BlockEnding Executor::run(uint64_t block) {
@@ -213,6 +213,7 @@ void Executor::openBarriers() {
     const auto &[name, barrier] = entry;
     if (barrier.arrived < (barrier.expected != 0 ? barrier.expected : living))
       return false;
+    memory.passBarrier();
     for (Warp &warp : warps)
       if (warp.barrier == name) {
         warp.barrier.reset();

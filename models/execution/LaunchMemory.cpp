@@ -162,6 +162,18 @@ void LaunchMemory::store(const Lanes &address, const Lanes &value, LaneMask lane
   });
 }
 
+void LaunchMemory::noteRaces(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp, Type type) {
+  constexpr uint64_t MostWords = 1 << 16;
+  forEachBit(bytesIn(type) >= BankBytes ? lanes : 0, [&](unsigned lane) {
+    const uint64_t word = (address.at(lane) - SharedWindow) / BankBytes;
+    if (word >= MostWords)
+      return;
+    sharedStores.resize(std::max(sharedStores.size(), word + 1));
+    const SharedStore earlier = std::exchange(sharedStores[word], {phase, warp, value.at(lane)});
+    hasRace |= earlier.phase == phase && earlier.warp != warp && earlier.value != value.at(lane) && value.unknown == 0;
+  });
+}
+
 void LaunchMemory::forget(Areas areas) {
   for (Piece &piece : pieces)
     if ((piece.areas & areas).any() && piece.space != Space::Constant) {
@@ -172,6 +184,7 @@ void LaunchMemory::forget(Areas areas) {
 }
 
 void LaunchMemory::beginBlock() {
+  passBarrier();
   pieces[0].written.clear();
   pieces[1].written.clear();
 }

@@ -39,10 +39,21 @@ public:
   void forget(Areas areas);
   void beginBlock();
 
+  // Before a store. In a race, two warps store different values to a shared word between two barriers.
+  void noteRaces(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp, Type type);
+  void passBarrier() { ++phase; }
+  bool hasRace = false;
+
   // As InitialContents::read, but with what has been written since.
   void read(Piece &piece, const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits);
 
 private:
+  struct SharedStore {
+    uint64_t phase = 0;
+    unsigned warp = 0;
+    uint64_t value = 0;
+  };
+
   uint64_t add(Allocation allocation, uint64_t slot, Areas areas);
   uint64_t offsetIn(const Piece &piece, uint64_t address, unsigned thread) const;
 
@@ -52,6 +63,8 @@ private:
   std::vector<uint64_t> starts;
   std::unordered_map<uint64_t, size_t> piecesBySlot;
   std::pair<uint64_t, Piece *> latest = {};
+  std::vector<SharedStore> sharedStores; // the latest of each word
+  uint64_t phase = 0;
 };
 
 // Each set of parameters that lead into one allocation, in the order of the allocations.

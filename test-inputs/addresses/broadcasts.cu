@@ -22,14 +22,14 @@ __global__ void inLoop(float *out, int n) {
   }
 }
 
-// The readers would compute another value than the sender.
+// Two warps send, and either may be the later one.
 __global__ void ownValue(float *out, int n) {
   __shared__ volatile int count;
   if (threadIdx.x == 0 || threadIdx.x == 70)
     count = n - threadIdx.x;
   __syncthreads();
   if (threadIdx.x < count)
-    out[threadIdx.x] = 0; //! store basis=assumed
+    out[threadIdx.x] = 0; //! store basis=estimated reason~order
 }
 
 // No thread of the first block sends.

@@ -29,9 +29,9 @@ __global__ void dynamic() {
 __global__ void wide(float *a) { ((float4 *)a)[threadIdx.x] = {}; } //! warning message~"not aligned to its 16 bytes"
 __global__ void wideAligned(float *a) { ((float4 *)a)[threadIdx.x] = {}; }
 
-// Nothing is proved by data, by an assumed size or about memory from elsewhere.
+// Nothing is proved by unknown data, by an assumed size or about memory from elsewhere.
 __global__ void gather(float *a, const int *index) { a[index[threadIdx.x] + 5000] = 0; }
-__global__ void onData(float *a) { if (a[0] > 0) a[5000] = 0; }
+__global__ void onData(float *a, const float *b) { if (b[0] > 0) a[5000] = 0; }
 __global__ void open(float *a, int n) { a[n + threadIdx.x] = 0; }
 __global__ void foreign(float *a) { a[threadIdx.x + 5000] = 0; }
 float *elsewhere();
@@ -47,8 +47,8 @@ int main() {
   dynamic<<<1, 32, 32>>>();
   wide<<<1, 32>>>(a + 1);
   wideAligned<<<1, 32>>>(a + 4);
-  gather<<<1, 32>>>(a, (int *)a);
-  onData<<<1, 32>>>(a);
+  gather<<<1, 32>>>(a, (int *)elsewhere());
+  onData<<<1, 32>>>(a, elsewhere());
   open<<<1, 32>>>(a, getchar());
   foreign<<<1, 32>>>(elsewhere());
 }

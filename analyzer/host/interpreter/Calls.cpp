@@ -248,10 +248,11 @@ std::optional<Outcome> Interpreter::enterOnTrial(Routine &routine,
                          !program.leadsToLaunch(*routine.function);
   std::optional<State> before = isOnTrial ? std::optional(machine.state) : std::nullopt;
   const uint64_t endsBefore = deliberateEnds;
+  const std::string refusalBefore = library.lastRefusal;
   const uint64_t eventsBefore = launches.eventCount();
   const llvm::SaveAndRestore trying(trials, trials + (isOnTrial && routine.isUser ? 1 : 0));
   Outcome outcome = enter(routine, arguments);
-  const bool hasLostItsWay = leavesUsersCode && !outcome.returns && deliberateEnds == endsBefore &&
+  const bool hasLostItsWay = leavesUsersCode && !outcome.returns && deliberateEnds == endsBefore && library.lastRefusal == refusalBefore &&
                              !isGivingUp && !routine.function->doesNotReturn();
   const bool takesBack =
       before && (routine.isUser ? std::exchange(isGivingUp, false)

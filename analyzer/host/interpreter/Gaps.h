@@ -22,6 +22,10 @@ public:
   void allowCallsThroughPointers(const std::string &why);
   // Code in another file, which can call all that is not static.
   void allowCallsByName(const std::string &why);
+  void forgetAll() {
+    roots.clear();
+    throughPointers = byName = std::nullopt;
+  }
 
   // Adds the launching functions that those gaps lead to.
   void addTo(UnfollowedFunctions &all) const;

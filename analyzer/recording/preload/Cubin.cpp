@@ -94,7 +94,7 @@ KeptBytes argumentsOf(std::string_view info, const std::set<uint32_t> &bankBytes
 
 } // namespace
 
-std::optional<KernelCode> kernelInCubin(std::string_view cubin, const std::string &symbol,
+std::optional<CompiledKernel> kernelInCubin(std::string_view cubin, const std::string &symbol,
                                         unsigned architecture) {
   // Behind the note's header, its owner and its version.
   constexpr size_t VirtualArchitectureAt = 26;
@@ -104,7 +104,7 @@ std::optional<KernelCode> kernelInCubin(std::string_view cubin, const std::strin
     return std::nullopt;
   // Before CUDA 13 there was no such note, and the flags of the file had it.
   const auto noted = readAt<uint16_t>(elf.contentsOf(".note.nv.cuinfo"), VirtualArchitectureAt);
-  KernelCode code{
+  CompiledKernel code{
       .arguments = argumentsOf(elf.contentsOf(*info),
                                bankBytesReadBy(elf.contentsOf(".text." + symbol), architecture)),
       .virtualArchitecture = noted != 0 ? noted : readAt<Elf64_Ehdr>(cubin, 0).e_flags >> 16 & 0xff,

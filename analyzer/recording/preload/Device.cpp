@@ -36,7 +36,7 @@ unsigned computeCapability() {
 }
 
 uint64_t staticSharedBytes(Function &function) {
-  const KernelCode *code = function.code();
+  const CompiledKernel *code = function.code();
   return code != nullptr ? code->sharedBytes : 0;
 }
 
@@ -57,7 +57,7 @@ Status checkLaunch(const LaunchCall &call) {
     return runtimeVersion() >= Cuda13 ? InvalidValue : InvalidConfiguration;
   const Lock lock;
   Function *function = modules().functionAt(call.kernel);
-  const KernelCode *code = function != nullptr ? function->code() : nullptr;
+  const CompiledKernel *code = function != nullptr ? function->code() : nullptr;
   if (code == nullptr)
     return Success;
   if (call.sharedBytes > mostDynamicSharedBytes(*function) ||
@@ -75,7 +75,7 @@ Status checkLaunch(const LaunchCall &call) {
 uint64_t residentBlocks(const void *kernel, uint64_t threads, uint64_t dynamicSharedBytes) {
   const Lock lock;
   Function *function = modules().functionAt(kernel);
-  const KernelCode *code = function != nullptr ? function->code() : nullptr;
+  const CompiledKernel *code = function != nullptr ? function->code() : nullptr;
   const uint64_t warps = std::max<uint64_t>(1, roundedUp(threads, WarpSize) / WarpSize);
   uint64_t mostWarps = attribute(Attribute::ThreadsPerSm) / WarpSize;
   if (code != nullptr && code->registers)

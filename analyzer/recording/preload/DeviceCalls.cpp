@@ -94,7 +94,7 @@ Status describeFunction(KernelAttributes *facts, const void *kernel) {
   constexpr unsigned UsualRegisters = 32;
   const Lock lock;
   Function *function = modules().functionAt(kernel);
-  const KernelCode *code = function != nullptr ? function->code() : nullptr;
+  const CompiledKernel *code = function != nullptr ? function->code() : nullptr;
   if (code == nullptr) {
     session().note("cudaFuncGetAttributes failed for a kernel that the program does not hold");
     return fail(InvalidValue);

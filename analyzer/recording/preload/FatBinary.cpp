@@ -19,9 +19,9 @@ std::vector<CodeImage> imagesOf(const void *wrapper, unsigned computeCapability)
 
 } // namespace
 
-std::optional<KernelCode> codeOfKernel(const void *wrapper, const std::string &symbol,
+std::optional<CompiledKernel> codeOfKernel(const void *wrapper, const std::string &symbol,
                                        unsigned computeCapability) {
-  std::optional<KernelCode> code;
+  std::optional<CompiledKernel> code;
   for (const CodeImage &image : imagesOf(wrapper, computeCapability)) {
     const unsigned architecture = image.header.architecture;
     // PTX tells better than machine code which bytes are used, if it is the PTX that the code came

@@ -13,7 +13,7 @@ namespace warplint::preload {
 // are, so of a structure only the bytes are kept that the kernel uses.
 using KeptBytes = std::vector<std::vector<bool>>;
 
-struct KernelCode {
+struct CompiledKernel {
   KeptBytes arguments = {};
   unsigned virtualArchitecture = 0;
   unsigned architecture = 0;
@@ -26,14 +26,14 @@ struct KernelCode {
 };
 
 // `wrapper` is what __cudaRegisterFatBinary was given.
-std::optional<KernelCode> codeOfKernel(const void *wrapper, const std::string &symbol,
+std::optional<CompiledKernel> codeOfKernel(const void *wrapper, const std::string &symbol,
                                        unsigned computeCapability);
 // The bytes that a variable begins with; zeros follow.
 std::string initializerOf(const void *wrapper, const std::string &symbol,
                           unsigned computeCapability);
 
 // Cubin.cpp.
-std::optional<KernelCode> kernelInCubin(std::string_view cubin, const std::string &symbol,
+std::optional<CompiledKernel> kernelInCubin(std::string_view cubin, const std::string &symbol,
                                         unsigned architecture);
 std::string initializerInCubin(std::string_view cubin, const std::string &symbol);
 

@@ -150,7 +150,7 @@ void capture(Work work) {
 Work workOf(const LaunchCall &call) {
   const Lock lock;
   Function *function = modules().functionAt(call.kernel);
-  const KernelCode *code = function != nullptr ? function->code() : nullptr;
+  const CompiledKernel *code = function != nullptr ? function->code() : nullptr;
   if (code != nullptr && call.arguments == nullptr && !code->arguments.empty()) {
     session().note(function->symbol + " is not recorded: its arguments are given as one buffer");
     return [] { return Success; };

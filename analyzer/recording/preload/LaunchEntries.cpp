@@ -191,7 +191,7 @@ Run recordLaunch(const LaunchCall &call, bool mayReadData) {
     session().note("a kernel that the program loads as it runs is not recorded");
     return {};
   }
-  const KernelCode *code = function->code();
+  const CompiledKernel *code = function->code();
   if (code == nullptr) {
     session().note(function->symbol + " is not recorded: its code does not tell its arguments");
     modules().byStub.erase(call.kernel);

@@ -17,10 +17,10 @@ void *memoryFor(const Variable &variable) {
 
 } // namespace
 
-const KernelCode *Function::code() {
+const CompiledKernel *Function::code() {
   if (lookedUp)
     return *lookedUp ? &**lookedUp : nullptr;
-  const std::optional<KernelCode> &found =
+  const std::optional<CompiledKernel> &found =
       lookedUp.emplace(codeOfKernel(module->binary, symbol, computeCapability()));
   if (found && !found->isLoadable && !session().setup.hasGpu)
     session().note("the program is built for sm_" + std::to_string(found->architecture) +

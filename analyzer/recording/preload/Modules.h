@@ -29,9 +29,9 @@ struct Function {
   std::array<uint32_t, 3> cluster = {1, 1, 1};
 
   // Null if its module does not tell.
-  const KernelCode *code();
+  const CompiledKernel *code();
 
-  std::optional<std::optional<KernelCode>> lookedUp = {};
+  std::optional<std::optional<CompiledKernel>> lookedUp = {};
 };
 
 class Modules {
