@@ -119,7 +119,7 @@ CachePrediction predictCaches(const BoundKernel &bound, const L2Contents &inL2, 
   std::vector<CacheEvents> events =
       sampleSm(bound, executed != nullptr ? Schedule(bound, closed) : schedule, caches.occupancy, rooms);
   if (executed != nullptr && executed->events.empty())
-    executed->events = replayOnSm(traces, bound, schedule.startsBatch, caches.occupancy, rooms);
+    executed->events = replayOnSm(traces, bound, schedule, caches.occupancy, rooms);
   if (executed != nullptr)
     adoptEvents(*executed, growths, bound, schedule, caches.occupancy, events);
   events = scaledToLaunch(events, bound, schedule);

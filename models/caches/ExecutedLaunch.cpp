@@ -1,32 +1,63 @@
 #include "models/caches/ExecutedLaunch.h"
 
 #include "models/base/Fields.h"
+#include "models/caches/Schedule.h"
 
 namespace warplint {
 namespace {
 
-// Each warp issues one batch in its turn. A batch also ends where its loop comes round again.
+using Batch = std::vector<const TracedRequest *>;
+
+// What a warp issues without waiting, the first one last. An unrolled loop has the like loads of
+// several iterations in one batch.
+std::vector<Batch> batchesOf(std::span<const TracedRequest> trace, const BoundKernel &bound, const Schedule &schedule) {
+  std::vector<Batch> batches;
+  size_t first = 0; // batch of the iterations that go together
+  size_t current = 0;
+  unsigned iterations = 0;
+  for (size_t index = 0; index < trace.size(); ++index) {
+    const size_t access = trace[index].access;
+    const size_t before = index > 0 ? trace[index - 1].access : access;
+    const std::vector<size_t> &loops = bound.accesses[access].loops;
+    const bool staysInLoop = index > 0 && loops == bound.accesses[before].loops;
+    if (staysInLoop && access > before) {
+      current += schedule.startsBatch[access] ? 1 : 0;
+    } else if (staysInLoop && !loops.empty() && iterations < schedule.loops[loops.back()].iterationsAtOnce) {
+      current = first;
+      ++iterations;
+    } else {
+      first = current = batches.size();
+      iterations = 1;
+    }
+    batches.resize(std::max(batches.size(), current + 1));
+    batches[current].push_back(&trace[index]);
+  }
+  std::ranges::reverse(batches);
+  return batches;
+}
+
+// Each warp issues one batch in its turn.
 void replayWave(std::span<const BlockTrace> blocks, size_t firstSerial, const BoundKernel &bound,
-                const std::vector<bool> &startsBatch, const std::vector<double> &rooms, SmCache &cache,
+                const Schedule &schedule, const std::vector<double> &rooms, SmCache &cache,
                 std::vector<CacheEvents> &events) {
   struct Turn {
-    std::span<const TracedRequest> left;
+    std::vector<Batch> left;
     SmCache::Issuer warp;
   };
   std::vector<Turn> turns;
   for (size_t block = 0; block < blocks.size(); ++block)
     for (size_t warp = 0; warp < blocks[block].size(); ++warp)
-      turns.push_back({blocks[block][warp], {turns.size(), static_cast<uint32_t>((firstSerial + block) * WarpSize + warp)}});
+      turns.push_back({batchesOf(blocks[block][warp], bound, schedule), {turns.size(), static_cast<uint32_t>((firstSerial + block) * WarpSize + warp)}});
   for (; std::erase_if(turns, [](const Turn &turn) { return turn.left.empty(); }), !turns.empty(); cache.drainStores())
-    for (auto &[left, warp] : turns)
-      for (bool goesOn = true; goesOn;) {
-        const auto &[access, lanes] = left.front();
+    for (auto &[left, warp] : turns) {
+      for (const TracedRequest *request : left.back()) {
+        const auto &[access, lanes] = *request;
         const bool waits = cache.issue(bound.accesses[access].access, lanes, warp, rooms[access], events[access]);
         events[access].rounds += 1;
         events[access].missingRounds += waits ? 1 : 0;
-        left = left.subspan(1);
-        goesOn = !left.empty() && left.front().access > access && !startsBatch[left.front().access];
       }
+      left.pop_back();
+    }
 }
 
 } // namespace
@@ -47,7 +78,7 @@ std::vector<double> ExecutedLaunch::criticalVisits(const BoundKernel &bound, con
 
 // With fewer blocks than an SM gets, the later half of them stands for the rest, as in SmSample.
 std::vector<CacheEvents> replayOnSm(const std::vector<BlockTrace> &traces, const BoundKernel &bound,
-                                    const std::vector<bool> &startsBatch, const Occupancy &occupancy,
+                                    const Schedule &schedule, const Occupancy &occupancy,
                                     const std::vector<double> &rooms) {
   const uint64_t blocksPerSm = ceilDiv(volumeOf(bound.launch.grid), occupancy.activeSms);
   const uint64_t resident = std::min(blocksPerSm, occupancy.blocksPerSm);
@@ -61,7 +92,7 @@ std::vector<CacheEvents> replayOnSm(const std::vector<BlockTrace> &traces, const
     for (size_t block = first; block < end; block += wave) {
       std::vector<CacheEvents> events(total.size());
       replayWave(std::span(traces).subspan(block, std::min<size_t>(wave, end - block)), block - first, bound,
-                 startsBatch, rooms, cache, events);
+                 schedule, rooms, cache, events);
       const double weight = block < earlier ? 1 : static_cast<double>(blocksPerSm - earlier) / static_cast<double>(traces.size() - earlier);
       for (size_t index = 0; index < total.size(); ++index)
         addCounts(total[index], events[index], weight);

@@ -6,6 +6,8 @@
 
 namespace warplint {
 
+struct Schedule;
+
 struct ExecutedLaunch {
   Observation observation; // without its traces
   // One for each access.
@@ -20,7 +22,7 @@ struct ExecutedLaunch {
 
 // Runs the traces through an SM's caches, a wave at a time, with its warps taking turns.
 std::vector<CacheEvents> replayOnSm(const std::vector<BlockTrace> &traces, const BoundKernel &bound,
-                                    const std::vector<bool> &startsBatch, const Occupancy &occupancy,
+                                    const Schedule &schedule, const Occupancy &occupancy,
                                     const std::vector<double> &rooms);
 
 } // namespace warplint

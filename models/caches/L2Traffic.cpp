@@ -168,23 +168,24 @@ double L2Model::shareLeftDirty() const {
 // The writes that go one after another on the busiest line. Stores to a few lines meet in their SM
 // and go on together. Those to more arrive sector by sector, and some lines then share a slice of
 // L2. Repeated swaps show that too, and other atomics do not (`accumulate`). Blocks that all walk
-// the same lines bunch up behind the busiest, so that only about the root of their number are
-// served at once (`sumInRow`).
+// the same lines bunch up behind the busiest, so that only about the root of their number of
+// requests are served at once (`sumInRow`).
 double L2Model::writesInTurn(const Stream &stream, const CacheEvents &total) const {
   const double lines = std::max(1.0, lineBytes.at(stream.allocation) / LineBytes);
   double requests = 0;
   bool isPlainAtomic = false;
-  bool isWalkedByAll = true;
+  double linesOfRequest = 1;
   for (const size_t index : stream.accesses) {
     const RequestCost &cost = schedule.requests[index].cost;
     const Access &access = bound.accesses[index].access;
     requests += access.isAtomic() ? cost.transactions : cost.lines;
     isPlainAtomic |= access.isAtomic() && access.atomic().swapLoop == SwapLoop::None;
-    isWalkedByAll &= !access.address.dependsOn(source::Block | source::Unknowable | source::Contents);
+    linesOfRequest = std::max(linesOfRequest, ratio(cost.lines, cost.requests));
   }
+  const bool isWalkedByAll = !stream.isRandom && isAtMost(stream.footprints.back().lines, stream.footprints[0].lines);
   const bool isSpread = !isPlainAtomic && lines >= bound.gpu.calibration.l1.storeBufferLines;
   return std::max(requests, isSpread ? calibration.linesOnBusiestSlice * total.l2Sectors : 0) /
-         (isPlainAtomic && isWalkedByAll ? std::sqrt(lines) : lines);
+         (isPlainAtomic && isWalkedByAll ? std::min(lines, std::sqrt(lines * linesOfRequest)) : lines);
 }
 
 // A sector goes to DRAM once for each time that it comes into L2, unless it is left dirty.
