@@ -9,6 +9,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
+#include "analyzer/device/NvccHabits.h"
 
 namespace warplint {
 namespace {
@@ -182,7 +183,8 @@ private:
     found.facts = {.mayFuse = !isVolatile && found.access.space != Space::Local &&
                               found.access.space != Space::Constant,
                    .isRestrict = argument != nullptr && argument->hasNoAliasAttr(),
-                   .isOfPtx = opcode.has_value()};
+                   .isOfPtx = opcode.has_value(),
+.stretch = found.access.space == Space::Global ? stretchOf(instruction) : 0};
     return found;
   }
 

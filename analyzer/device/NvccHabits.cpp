@@ -18,6 +18,7 @@ namespace {
 using namespace llvm;
 
 constexpr StringRef AddressTaken = "warplint.address-taken";
+constexpr StringRef StretchMark = "warplint.stretch";
 
 // nvcc moves an aligned structure such as float4 as one vector, and stores all of it even if some
 // fields did not change. As a memcpy, LLVM would take it apart and forget its alignment.
@@ -139,6 +140,21 @@ void adoptNvccHabits(Function &function, uint64_t widestGlobal) {
   markStructureCopies(function);
   vectorizeAlignedCopies(function, widestGlobal);
   trustClobbers(function);
+}
+
+void numberStretches(Function &kernel) {
+  uint64_t stretch = 0;
+  for (Instruction &instruction : instructions(kernel))
+    if (const auto *call = dyn_cast<CallBase>(&instruction))
+      stretch += call->isInlineAsm() || call->getCalledOperand()->getName().starts_with("llvm.nvvm.shfl") ? 1 : 0;
+    else if (stretch > 0 && isa<LoadInst, StoreInst>(instruction))
+      instruction.setMetadata(StretchMark, MDNode::get(kernel.getContext(),
+          ConstantAsMetadata::get(ConstantInt::get(llvm::Type::getInt64Ty(kernel.getContext()), stretch))));
+}
+
+uint64_t stretchOf(const Instruction &access) {
+  const MDNode *mark = access.getMetadata(StretchMark);
+  return mark != nullptr ? mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue() : 0;
 }
 
 void noteArgumentsOf(CallBase &call) {

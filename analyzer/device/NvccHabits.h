@@ -23,6 +23,11 @@ void placeStructureArguments(llvm::Function &kernel);
 // The host can only pass global pointers, so no store to shared memory changes what they point at.
 void markHostPointersAsGlobal(llvm::Function &kernel);
 
+// nvcc fuses no accesses across an asm statement or a shuffle, and a conversion of a half is the
+// former. So each access gets the number of the stretch between those in which it lies.
+void numberStretches(llvm::Function &kernel);
+uint64_t stretchOf(const llvm::Instruction &access);
+
 // Unrolling.cpp. Which loops nvcc unrolls. The limits are read off the code that nvcc 13.0 emits.
 //
 // Unrolls the innermost of the loops that have a constant trip count and are short enough.

@@ -18,6 +18,7 @@ struct CompilerFacts {
   bool mayFuse = false;
   bool isRestrict = false;
   bool isOfPtx = false; // so only ptxas is left to change it
+  uint64_t stretch = 0; // of a global access; see numberStretches
 };
 
 // `facts` has an entry for each access.

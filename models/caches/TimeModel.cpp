@@ -306,10 +306,10 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
     // The first blocks start together, so all wait for the one miss on what they read alike.
     const bool isCommon = !access.address.dependsOn(source::Block | source::Unknowable) &&
                           access.space != Space::Local;
-    const double blocksOfRound = ratio(prediction.cost.requests * work.blocks / work.warps, events[index].rounds);
+    const double warpsOfRound = ratio(prediction.cost.requests, events[index].rounds);
     work.accesses.push_back(demandOf(access, events[index], prediction, atRandomPlaces,
                                      loops.empty() ? 1 : schedule.loops[loops.back()].trips,
-                                     cyclesPerFill, isCommon ? work.sms : 1, std::clamp(blocksOfRound, 1.0, work.sms), bound.gpu));
+                                     cyclesPerFill, isCommon ? std::clamp(warpsOfRound, 1.0, work.sms) : 1, std::clamp(warpsOfRound * work.blocks / work.warps, 1.0, work.sms), bound.gpu));
     if (access.atomic().collisions == Collisions::Retry)
       work.accesses.back().waitNanoseconds = work.waves / work.warps * prediction.cost.transactions / WavefrontsOfAttempt *
                                              bound.gpu.calibration.time.sharedSwapRoundTrip * slowdownOf(bound.gpu);

@@ -98,3 +98,14 @@ __global__ void diagonal(int *a) {
   __syncthreads();
   a[T] = tile[32 - T][T] * tile[32 - T][T + 1]; //! load object=tile bytes=4
 }
+
+__global__ void acrossAsm(float2 *a, float x) {
+  a[T].x = x; //! store bytes=4
+  asm("ex2.approx.f32 %0, %0;" : "+f"(x));
+  a[T].y = x; //! store bytes=4
+}
+
+__global__ void acrossShuffle(float2 *a, float x) {
+  a[T].x = x;                          //! store bytes=4
+  a[T].y = __shfl_xor_sync(~0U, x, 1); //! store bytes=4
+}
