@@ -73,6 +73,7 @@ struct LoadedIndex {
   std::string load = {};
 };
 struct CopiedParameter {};
+struct CopiedInitializer {};
 
 // Why one element is updated again and again.
 struct SameInLoop {
@@ -111,7 +112,7 @@ using Cause =
                  cause::ChunkPerThread, cause::ArrayOfStructures, cause::StartsPastBoundary,
                  cause::FillsPart, cause::WholeGroups, cause::BypassesL1, cause::SameBank,
                  cause::FragmentBanks, cause::MatrixBanks, cause::ChangingDistance,
-                 cause::VariableIndex, cause::LoadedIndex, cause::CopiedParameter,
+                 cause::VariableIndex, cause::LoadedIndex, cause::CopiedParameter, cause::CopiedInitializer,
                  cause::FirstFault, cause::SameInLoop, cause::SameAlongAxis, cause::SmallTarget,
                  cause::FewLanesInLoop>;
 

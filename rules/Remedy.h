@@ -126,7 +126,7 @@ struct UpdateOwnCopy {
   bool apply(Remedied &remedied, const Subject &subject) const;
 };
 struct KeepOnChip {
-  enum class By : uint8_t { ConstantIndices, GridConstant, FewerValues };
+  enum class By : uint8_t { ConstantIndices, GridConstant, Static, FewerValues };
   By by;
   static void estimate(Estimate &work);
 };

@@ -3,6 +3,7 @@
 #include "analyzer/device/Doubts.h"
 #include "analyzer/device/Objects.h"
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -43,6 +44,40 @@ void vectorizeAlignedCopies(Function &function, uint64_t widest) {
     builder.CreateAlignedStore(builder.CreateAlignedLoad(vector, copy->getRawSource(),
                                                          copy->getSourceAlign().valueOrOne()),
                                copy->getRawDest(), copy->getDestAlign().valueOrOne());
+    copy->eraseFromParent();
+  }
+}
+
+// nvcc fills a thread's array from its initializer, even a const one, in the widest stores that
+// divide its size. LLVM would read the initializer in its place. So does ptxas, by its stack
+// frames, where single elements of two or four bytes are stored, or a few words.
+void storeInitializers(Function &function) {
+  constexpr uint64_t MostBytesInRegisters = 32;
+  constexpr uint64_t MostStores = 2048;
+  const DataLayout &layout = function.getDataLayout();
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *copy = dyn_cast<MemCpyInst>(&instruction);
+    auto *array = copy != nullptr ? dyn_cast<AllocaInst>(copy->getDest()) : nullptr;
+    auto *table = array != nullptr ? dyn_cast<GlobalVariable>(copy->getSource()) : nullptr;
+    if (table == nullptr || !table->getName().starts_with("__const.") || !array->getAllocatedType()->isArrayTy())
+      continue;
+    llvm::Type *element = array->getAllocatedType();
+    while (element->isArrayTy())
+      element = element->getArrayElementType();
+    const uint64_t bytes = layout.getTypeAllocSize(array->getAllocatedType());
+    const uint64_t width = MinAlign(bytes, 16);
+    const uint64_t elementBytes = layout.getTypeAllocSize(element);
+    const bool isUndone = elementBytes == 2 ? width == 2 : elementBytes == 4 && (width < 16 || bytes <= MostBytesInRegisters);
+    if (!(element->isIntegerTy() || element->isFloatingPointTy()) || bytes / width > MostStores || isUndone)
+      continue;
+    array->setMetadata(InitializedMark, MDNode::get(function.getContext(), {}));
+    IRBuilder<> builder(copy);
+    array->setAlignment(std::max(array->getAlign(), Align(width)));
+    const unsigned count = width / elementBytes;
+    llvm::Type *piece = count > 1 ? FixedVectorType::get(element, count) : element;
+    for (uint64_t offset = 0; offset < bytes; offset += width)
+      builder.CreateAlignedStore(ConstantFoldLoadFromConst(table->getInitializer(), piece, APInt(64, offset), layout),
+                                 builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), copy->getRawDest(), offset), Align(width));
     copy->eraseFromParent();
   }
 }
@@ -137,6 +172,7 @@ void adoptNvccHabits(Function &function, uint64_t widestGlobal) {
   moveStoresToTheirTargets(function);
   dropAtomicScopes(function);
   relaxAtomics(function);
+  storeInitializers(function);
   markStructureCopies(function);
   vectorizeAlignedCopies(function, widestGlobal);
   trustClobbers(function);

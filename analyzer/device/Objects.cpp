@@ -134,6 +134,7 @@ Objects::Objects(const llvm::Function &function, Kernel &kernel) : kernel(kernel
       add(*array, sourceNameOf(*array), Space::Local,
           array->getAllocationSize(layout).value_or(llvm::TypeSize::getZero()), array->getAlign());
       kernel.objects.back().copiesParameter = array->hasMetadata(ParameterCopyMark);
+      kernel.objects.back().copiesInitializer = array->hasMetadata(InitializedMark);
     }
   }
   // Static variables lie in the order of their declarations, and dynamic shared memory behind them.

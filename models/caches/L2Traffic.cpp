@@ -242,11 +242,14 @@ void L2Model::predictLocal(const std::vector<CacheEvents> &events,
                            std::vector<AccessPrediction> &accesses) const {
   const double writtenBackShare =
       1 - calibration.dirtyLines.survival(localBytes(windows.back().blocks) / capacity);
+  const auto bytesWrittenBy = [&](size_t index) {
+    return events[index].l2Sectors * SectorBytes * std::min(1.0, ratio(bound.accesses[index].access.bytes, BankBytes));
+  };
   double written = 0;
   for (size_t index = 0; index < accesses.size(); ++index)
     if (const Access &access = bound.accesses[index].access;
         access.space == Space::Local && access.writes())
-      written += events[index].l2Sectors * SectorBytes;
+      written += bytesWrittenBy(index);
   const double leftDirty =
       std::min(1.0, ratio(shareLeftDirty() * localBytes(windows.back().blocks), written));
   for (size_t index = 0; index < accesses.size(); ++index) {
@@ -256,7 +259,8 @@ void L2Model::predictLocal(const std::vector<CacheEvents> &events,
     if (access.space == Space::Local && access.writes()) {
       traffic.l2Writes = fromL1.l2Sectors;
       traffic.farWrites = farShare * fromL1.l2Sectors;
-      traffic.dramWriteBytes = writtenBackShare * (1 - leftDirty) * fromL1.l2Sectors * SectorBytes;
+      traffic.partialWrites = access.bytes < BankBytes ? fromL1.partialSectors : 0;
+      traffic.dramWriteBytes = writtenBackShare * (1 - leftDirty) * bytesWrittenBy(index);
     } else if (access.space == Space::Local) {
       traffic.l2Reads = fromL1.l2Sectors;
       traffic.l2ReadMisses = fromL1.lostUnits * fetchBytes / SectorBytes;

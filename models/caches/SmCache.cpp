@@ -242,8 +242,10 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
   const bool bypasses =
       access.isAtomic() || (!bound->gpu.l1.keepsGlobalStores && access.hint == CacheHint::L2Only);
   const L1Calibration &l1 = bound->gpu.calibration.l1;
+  // Parts of a thread's words on the stack go on one by one (`ownTable`).
+  const bool isPartOfWord = access.space == Space::Local && access.bytes < BankBytes;
   const bool isBuffered =
-      line.lastStore != 0 && storedLines - line.lastStore < l1.storeBufferLines && !bypasses;
+      line.lastStore != 0 && storedLines - line.lastStore < l1.storeBufferLines && !bypasses && !isPartOfWord;
   const double merged = isBuffered ? mergedShare(l1, static_cast<double>(linesInRequest)) : 0;
   line.lastStore = ++storedLines;
   clean(line, events);
@@ -267,7 +269,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
     events.l2Sectors += sent;
     line.writtenBytes[sector] |= touch.bytes[sector];
     const bool isWhole = line.writtenBytes[sector] == WholeSector;
-    events.partialSectors += touch.bytes[sector] == WholeSector ? 0 : sent;
+    events.partialSectors += touch.bytes[sector] == WholeSector && !isPartOfWord ? 0 : sent;
     if (!wasDirty && !access.isAtomic() && (line.everWritten & bit) != 0)
       events.lostUnits += 1;
     if ((line.inL2 & bit) == 0)

@@ -176,7 +176,7 @@ double l2Time(const Demand &total, const Gpu &gpu) {
 
 // Wave after wave, a warp waits for its loads and runs its instructions, and its block then makes
 // way for the next. A block keeps its place until its slowest warp ends, which lags the average by
-// the root of their number.
+// the root of their number. The first wave runs no faster than its code is fetched.
 double latencyTime(const LaunchDemand &work, const Demand &total, const Gpu &gpu) {
   constexpr double WarpsOfMeasuredBlock = 8;
   const TimeCalibration &time = gpu.calibration.time;
@@ -187,7 +187,8 @@ double latencyTime(const LaunchDemand &work, const Demand &total, const Gpu &gpu
       (work.chainCycles + atBarriers + memoryCycles / work.warps) / gpu.clockGigahertz;
   const double turnarounds = (work.waves - 1) * time.blockTurnaround *
                              std::sqrt(work.warps / work.blocks / WarpsOfMeasuredBlock);
-  return total.waitNanoseconds + work.waves * runOfWarp + turnarounds;
+  const double fetching = work.codeInstructions * time.instructionFetch * slowdownOf(gpu);
+  return total.waitNanoseconds + std::max(runOfWarp, fetching) + (work.waves - 1) * runOfWarp + turnarounds;
 }
 
 // The busiest of an SM's schedulers and pipes, in cycles of all SMs together.
@@ -260,9 +261,11 @@ void addArithmetic(const BoundKernel &bound, const std::set<PartNumber> &execute
   double ofFirstWarp = 0;
   double ofFirstBlock = 0;
   for (const BoundArithmetic &part : bound.arithmetic) {
-    if (executed.contains({part.loop, part.index}))
+    const bool isExecuted = executed.contains({part.loop, part.index});
+    const double executions = isExecuted ? 1 : countExecutions(part.domain);
+    work.codeInstructions += executions > 0 && part.index ? part.work.instructions : 0;
+    if (isExecuted)
       continue;
-    const double executions = countExecutions(part.domain);
     const double cycles = part.work.chainCycles;
     addWork(part.work, executions, countLaneExecutions(part.domain), bound.gpu, work);
     Domain first = part.domain;
@@ -273,6 +276,14 @@ void addArithmetic(const BoundKernel &bound, const std::set<PartNumber> &execute
     ofFirstBlock += cycles > 0 ? countExecutions(first) * cycles : 0;
   }
   work.chainCycles += std::max({ofAverageWarp, ofFirstWarp, ofFirstBlock / work.waves});
+}
+
+// The share of an access's requests that the launch waits for, one after another.
+double criticalShare(size_t index, const BoundKernel &bound, const Schedule &schedule, const LaunchDemand &work) {
+  const std::optional<AccessSite> &site = bound.kernel.accesses[index].site;
+  const std::optional<BlockVisits> visits =
+      site && schedule.executed != nullptr ? schedule.executed->observation.visits[bound.kernel.code.siteBlocks[site->number]] : std::nullopt;
+  return std::max(work.waves / work.warps, visits ? ratio(visits->inLongestBlock, visits->byWarps) : 0);
 }
 
 } // namespace
@@ -311,7 +322,7 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
                                      loops.empty() ? 1 : schedule.loops[loops.back()].trips,
                                      cyclesPerFill, isCommon ? std::clamp(warpsOfRound, 1.0, work.sms) : 1, std::clamp(warpsOfRound * work.blocks / work.warps, 1.0, work.sms), bound.gpu));
     if (access.atomic().collisions == Collisions::Retry)
-      work.accesses.back().waitNanoseconds = work.waves / work.warps * prediction.cost.transactions / WavefrontsOfAttempt *
+      work.accesses.back().waitNanoseconds = criticalShare(index, bound, schedule, work) * prediction.cost.transactions / WavefrontsOfAttempt *
                                              bound.gpu.calibration.time.sharedSwapRoundTrip * slowdownOf(bound.gpu);
     if (isOverLink(bound.accesses[index], bound))
       moveToLink(prediction.traffic, work.accesses.back());

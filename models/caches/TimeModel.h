@@ -49,6 +49,7 @@ struct LaunchDemand {
   double tensorCycles = 0;       // of all SMs together
   PipeWork pipes = {};
   double chainCycles = 0; // of a block's slowest warp
+  double codeInstructions = 0; // that run at all
   double blocks = 1;
   double warps = 1;
   double waves = 1;

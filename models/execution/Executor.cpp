@@ -38,6 +38,23 @@ bool Executor::dependsOnOrder() const {
          (readsAtomic || memory.hasRace || (volumeOf(launch.grid) > 1 && (slice.read & slice.written & global).any()));
 }
 
+BlockEnding Executor::runAfter(uint64_t block, double othersPerBlockRun) {
+  std::vector<std::tuple<Lanes, Type, Lanes>> saved;
+  for (const auto &[address, counter] : counters) {
+    auto &[place, type, value] = saved.emplace_back(Lanes(), counter.first, Lanes());
+    place.set(address);
+    memory.load(place, 1, 0, type, value);
+    Lanes later = value;
+    later.set(lowBits(value.at(0) + std::llround(static_cast<double>(counter.second) * othersPerBlockRun), type.bits));
+    later.unknown = value.unknown;
+    memory.store(place, later, 1, 0, type);
+  }
+  const BlockEnding ending = run(block);
+  for (const auto &[place, type, value] : saved)
+    memory.store(place, value, 1, 0, type);
+  return ending;
+}
+
 BlockEnding Executor::run(uint64_t block) {
   memory.beginBlock();
   barriers.clear();

@@ -30,6 +30,8 @@ public:
            ExecutionListener *listener = nullptr);
 
   BlockEnding run(uint64_t block);
+  // As if the others had run too, each adding to the counters in global memory what those so far have.
+  BlockEnding runAfter(uint64_t block, double othersPerBlockRun);
   // Whether threads may see each other's writes in an order that no barrier settles.
   bool dependsOnOrder() const;
   bool usesGlobalAtomics() const { return readsGlobalAtomic; } // their results
@@ -84,6 +86,7 @@ private:
   ExecutionPlan plan;
   std::vector<Warp> warps;
   std::map<uint64_t, Barrier> barriers;
+  std::map<uint64_t, std::pair<Type, int64_t>> counters; // by address, with what was added to them
   std::vector<Lanes> moving; // along an edge
   bool readsAtomic = false;
   bool readsGlobalAtomic = false;

@@ -91,8 +91,10 @@ public:
     for (; next < blocks && ending == BlockEnding::Done && (next == 0 || lastsFor(blocks - next)); ++next)
       run(next, next % ceilDiv(blocks, TracedInOrder) == 0, own);
     uint64_t rest = blocks - next;
-    if (rest > 1 && hasRoomFor(3))
-      run(next + --rest, /*isTraced=*/false, own);
+    if (rest > 1 && hasRoomFor(3)) {
+      --rest;
+      run(next + rest, /*isTraced=*/false, own, static_cast<double>(rest) / own.blocks);
+    }
     if (rest > 0)
       sample(next, rest);
     // A block that was cut off would be missed only if it was longer than the others.
@@ -129,14 +131,16 @@ private:
       run(first + place, /*isTraced=*/true, sampled);
   }
 
-  void run(uint64_t block, bool isTraced, Stratum &stratum) {
+  void run(uint64_t block, bool isTraced, Stratum &stratum, double skippedPerBlockRun = 0) {
     const uint64_t before = state.work;
     counter.beginBlock(block, isTraced, executor.memory);
-    ending = executor.run(block);
+    ending = skippedPerBlockRun > 0 ? executor.runAfter(block, skippedPerBlockRun) : executor.run(block);
     latestWork = state.work - before;
     if (ending != BlockEnding::Done)
       return;
-    mostWork = std::max(mostWork, latestWork);
+    // The block that arrives last may finish the work of all, which says nothing of the others.
+    if (skippedPerBlockRun == 0)
+      mostWork = std::max(mostWork, latestWork);
     double load = 0;
     for (size_t index = 0; index < stratum.costs.size(); ++index) {
       addCounts(stratum.costs[index], counter.ofBlock[index]);

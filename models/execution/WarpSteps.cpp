@@ -10,6 +10,7 @@ using Kind = CodeStep::Kind;
 
 // For so many lanes or fewer, it is quicker to compute those alone.
 constexpr int FewLanes = 4;
+constexpr size_t MostCounters = 16;
 
 // In operations for each eight lanes. The processor has no vector form of these.
 uint64_t extraWorkOf(Op op) {
@@ -121,6 +122,8 @@ void Executor::update(Warp &warp, const CodeStep &step, Lanes &result) {
   const Lanes &expected = warp.registers[step.operands[2]];
   const auto form = static_cast<CodeStep::AtomicForm>(step.number);
   state.work += 2 * static_cast<uint64_t>(std::popcount(warp.active));
+  const bool counts = step.kind == Kind::Update && (address.isUniform || std::has_single_bit(warp.active)) &&
+                      (form == CodeStep::AtomicForm::Increment || (form == CodeStep::AtomicForm::Operation && step.op == Op::Add));
   result.unknown = 0;
   Lanes word;
   forEachBit(warp.active, [&](unsigned lane) {
@@ -128,6 +131,11 @@ void Executor::update(Warp &warp, const CodeStep &step, Lanes &result) {
     memory.load(address, own, warp.number, step.type, word);
     result.toWrite()[lane] = word.at(lane);
     result.unknown |= word.unknown & own;
+    if (counts && address.at(lane) >= addressOf({}) / 2 && (counters.size() < MostCounters || counters.contains(address.at(lane)))) {
+      auto &[type, added] = counters[address.at(lane)];
+      type = step.type;
+      added += form == CodeStep::AtomicForm::Increment ? 1 : static_cast<int64_t>(value.at(lane));
+    }
     word.set(updated(step, word.at(lane), value.at(lane), expected.at(lane)));
     word.unknown = form == CodeStep::AtomicForm::Unmodelled ? AllLanes
                    : form == CodeStep::AtomicForm::Exchange ? value.unknown

@@ -168,6 +168,8 @@ struct TimeCalibration {
   double attemptsPerWarp = 0.46;
   // `sumInRow`: ptxas makes a load and a swap of a 16-bit atomic, and two lanes share each word.
   double narrowAtomicCost = 4;
+  // `straightCode`: in nanoseconds for each instruction that an SM meets for the first time.
+  double instructionFetch = 1.45;
 
   // Fitted to `alongRows` and `matvec`: from a memory instruction of a warp to its next one.
   double cyclesPerDependentInstruction = 2;

@@ -166,6 +166,7 @@ struct Object {
   std::optional<uint64_t> bytes = {}; // dynamic shared memory has no size before the launch
   bool holdsSpills = false;
   bool copiesParameter = false; // a structure that the kernel was passed, on each thread's stack
+  bool copiesInitializer = false; // each thread fills it with the same constants
   uint64_t elementBytes = 1;    // as it is declared
   uint64_t rowBytes = 0;        // of an array of arrays
   Bytes initializer = {};       // unless it has none, or one with addresses in it

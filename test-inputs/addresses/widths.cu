@@ -1,5 +1,6 @@
 // Widths and redundant accesses. The expectations are read off the SASS of nvcc 13.0 -O3 for sm_90.
 // options: --grid 1 --block 32 --assume n=10 --checks=-*
+#include <cuda_fp16.h>
 #define T threadIdx.x
 
 __global__ void threeOfFour(float4 *a, float *out) {
@@ -105,7 +106,23 @@ __global__ void acrossAsm(float2 *a, float x) {
   a[T].y = x; //! store bytes=4
 }
 
+__global__ void acrossConversion(half2 *a, float x) {
+  a[T].x = __float2half(x);     //! store bytes=2
+  a[T].y = __float2half(x + 1); //! store bytes=2
+}
+
 __global__ void acrossShuffle(float2 *a, float x) {
   a[T].x = x;                          //! store bytes=4
   a[T].y = __shfl_xor_sync(~0U, x, 1); //! store bytes=4
+}
+
+// nvcc fills the array anew in each thread. A static one is read where it lies.
+__global__ void ownTable(char *a) {
+  const char digits[] = "0123456789abcdef"; //! store space=local bytes=1 requests=17
+  a[T] = digits[T % 16];                    //! load space=local
+}
+
+__global__ void staticTable(char *a) {
+  static const char digits[] = "0123456789abcdef";
+  a[T] = digits[T % 16]; //! load space=global
 }

@@ -22,6 +22,15 @@ __global__ void lastToArrive(unsigned *tickets, float *out) {
     out[threadIdx.x] = 0; //! store requests=2 basis=estimated reason~"another order"
 }
 
+// The blocks that a sample leaves out have drawn their tickets too.
+__global__ void lastOfMany(unsigned *tickets, float *out) {
+  __shared__ bool isLast;
+  if (threadIdx.x == 0) isLast = atomicInc(tickets, gridDim.x) == gridDim.x - 1;
+  __syncthreads();
+  if (isLast)
+    out[threadIdx.x] = 0; //! store requests=2 basis=estimated reason~"of its blocks"
+}
+
 // The list runs 0, 1, ... 9, so lane l takes 9 - l steps, and the warp those of its first lane.
 __global__ void walk(const int *next, int *out) {
   int node = threadIdx.x;
@@ -67,6 +76,8 @@ int main() {
   throughShared<<<2, 64>>>(order, in, out);
   byVote<<<1, 64>>>(order, out);
   lastToArrive<<<100, 64>>>(tickets, out);
+  cudaMemset(tickets, 0, 4);
+  lastOfMany<<<2000000, 64>>>(tickets, out);
   walk<<<1, 32>>>(next, (int *)out);
   sampled<<<1000000, 64>>>(order, out);
   partlyKnown<<<1, 32>>>(order, unknown, out);

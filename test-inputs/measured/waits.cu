@@ -49,6 +49,12 @@ __global__ void runningSum(const float *terms, float *sums, int n) {
   for (int i = 1; i < n; ++i) sums[i] = sums[i - 1] + terms[i];
 }
 
+// Each thread fills its own copy, byte by byte. ptxas moves the wider tables to constant memory.
+template <class Entry> __global__ void ownTable(Entry *out) {
+  const Entry table[33] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3, 8, 4, 6, 2, 6, 4, 3, 3, 8, 3, 2, 7, 9, 5, 1};
+  out[blockIdx.x * blockDim.x + threadIdx.x] = table[blockIdx.x % 33];
+}
+
 int main() {
   float *in = zeros<float>(1 << 22), *out = zeros<float>(1 << 24);
   sumInShared<<<132, 32>>>(out, 0, 64);
@@ -86,6 +92,8 @@ int main() {
   straightCode<16><<<132, 128>>>(out, 0.5f);
   straightCode<64><<<132, 128>>>(out, 0.5f);
   straightCode<256><<<132, 128>>>(out, 0.5f);
+  straightCode<512><<<132, 128>>>(out, 0.5f);
+  straightCode<768><<<132, 128>>>(out, 0.5f);
   straightCode<1024><<<132, 128>>>(out, 0.5f);
   straightCode<1024><<<1, 32>>>(out, 0.5f);
   straightCode<1024><<<132, 1024>>>(out, 0.5f);
@@ -99,5 +107,9 @@ int main() {
   sumAlone<<<1, 1>>>(in, out, 2048);
   sumAlone<<<1, 1>>>(in, out, 32768);
   runningSum<<<1, 1>>>(in, out, 8192);
+
+  ownTable<<<8192, 256>>>((char *)out);
+  ownTable<<<8192, 256>>>((short *)out);
+  ownTable<<<8192, 256>>>((int *)out);
   return finish();
 }

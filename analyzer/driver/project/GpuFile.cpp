@@ -188,6 +188,7 @@ template <> struct llvm::yaml::MappingTraits<warplint::Calibration> {
         key<checkAmount>("shared_swap_round_trip_ns", time.sharedSwapRoundTrip),
         key<CheckShare>("attempts_per_warp", time.attemptsPerWarp),
         key<checkAmount>("narrow_atomic_cost", time.narrowAtomicCost),
+        key<checkAmount>("instruction_fetch", time.instructionFetch),
         key<checkAmount>("cycles_per_dependent_instruction", time.cyclesPerDependentInstruction),
         key<checkAmount>("cycles_per_warp_at_barrier", time.cyclesPerWarpAtBarrier),
         key<checkAmount>("cycles_per_filled_sector", time.cyclesPerFilledSector),

@@ -65,7 +65,7 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::Sunk: return "the compiler may move it behind the test that follows";
   case Why::LoadedForRemainder:
     return "nvcc may load it again for the remainder of an unrolled loop";
-  case Why::CopiedToStack: return "nvcc may copy this array to each thread's stack";
+  case Why::CopiedToStack: return "nvcc may read this array from constant memory, or copy it to each thread's stack";
   case Why::NarrowAtomic: return "ptxas makes a compare-and-swap loop of a 16-bit atomic";
   case Why::Rematerialized:
     return "short of registers, ptxas may load it again in place of keeping it";

@@ -112,6 +112,7 @@ struct RemedyWords : WordingContext {
   std::string operator()(KeepOnChip local) const {
     switch (local.by) {
     case KeepOnChip::By::GridConstant: return "declare it const __grid_constant__";
+    case KeepOnChip::By::Static: return "declare it static const";
     case KeepOnChip::By::FewerValues:
       return "hold fewer values at once, as with a smaller tile for each thread";
     case KeepOnChip::By::ConstantIndices: break;

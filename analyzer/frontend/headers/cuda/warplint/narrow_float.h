@@ -2,6 +2,14 @@
 // float's upper half for both formats, and the ways of rounding are alike.
 #pragma once
 
+// The real conversions are asm statements, across which nvcc fuses no accesses.
+__host__ __device__ inline unsigned __warplint_through_asm(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  asm("mov.b32 %0, %0;" : "+r"(bits));
+#endif
+  return bits;
+}
+
 // clang-format off
 #define WARPLINT_NARROW_BINARY(ONE, TWO, NAME, PAIR_NAME, RESULT)                                  \
   __host__ __device__ inline ONE NAME(ONE left, ONE right) {                                       \
@@ -85,10 +93,11 @@
     unsigned short bits;                                                                           \
     ONE() = default;                                                                               \
     __host__ __device__ constexpr ONE(ONE##_raw raw) : bits(raw.x) {}                              \
-    __host__ __device__ ONE(float value) : bits(__builtin_bit_cast(unsigned, value) >> 16) {}      \
+    __host__ __device__ ONE(float value)                                                           \
+        : bits(__warplint_through_asm(__builtin_bit_cast(unsigned, value) >> 16)) {}               \
     __host__ __device__ operator ONE##_raw() const { return {bits}; }                              \
     __host__ __device__ operator float() const {                                                   \
-      return __builtin_bit_cast(float, unsigned(bits) << 16);                                      \
+      return __builtin_bit_cast(float, __warplint_through_asm(bits) << 16);                        \
     }                                                                                              \
   };                                                                                               \
   struct __align__(4) TWO {                                                                        \
