@@ -78,20 +78,23 @@ bool isConsistent(const AccessPrediction &prediction) {
 
 // The sample of L1 follows the closed form. What was executed has its own events, and its slowest
 // warps tell the rounds.
-void adoptEvents(const ExecutedLaunch &executed, const std::vector<double> &growths, const BoundKernel &bound,
-                 const Schedule &schedule, const Occupancy &occupancy, std::vector<CacheEvents> &sampled) {
+void adoptEvents(const ExecutedLaunch &executed, const std::vector<double> &growths,
+                 const BoundKernel &bound, const Schedule &schedule, const Occupancy &occupancy,
+                 std::vector<CacheEvents> &sampled) {
   const std::vector<double> visits = executed.criticalVisits(bound, occupancy);
   for (size_t index = 0; index < sampled.size(); ++index) {
     CacheEvents &events = sampled[index];
     const BoundAccess &member = bound.accesses[index];
     double rounds = events.rounds * growths[index];
-    if (const std::optional<AccessSite> &site = member.access.site; site && executed.hasCounted(index)) {
+    if (const std::optional<AccessSite> &site = member.access.site;
+        site && executed.hasCounted(index)) {
       events = executed.events[index];
       rounds = visits[bound.kernel.code.siteBlocks[site->number]] /
                (member.loops.empty() ? 1 : schedule.loops[member.loops.back()].iterationsAtOnce);
     }
     // One that no trace has met is taken to miss.
-    events.missingRounds = events.rounds > 0 ? rounds * events.missingRounds / events.rounds : rounds;
+    events.missingRounds =
+        events.rounds > 0 ? rounds * events.missingRounds / events.rounds : rounds;
     events.rounds = rounds;
   }
 }
@@ -100,24 +103,28 @@ void adoptEvents(const ExecutedLaunch &executed, const std::vector<double> &grow
 std::vector<BlockTrace> takeTraces(ExecutedLaunch &executed, const BoundKernel &bound) {
   std::vector<BlockTrace> traces = std::exchange(executed.observation.traces, {});
   for (size_t index = executed.popularities.size(); index < bound.accesses.size(); ++index)
-    executed.popularities.push_back(executed.hasCounted(index) ? Popularity::of(index, bound, traces) : std::nullopt);
+    executed.popularities.push_back(
+        executed.hasCounted(index) ? Popularity::of(index, bound, traces) : std::nullopt);
   return traces;
 }
 
-CachePrediction predictCaches(const BoundKernel &bound, const L2Contents &inL2, std::optional<ExecutedLaunch> tried,
+CachePrediction predictCaches(const BoundKernel &bound, const L2Contents &inL2,
+                              std::optional<ExecutedLaunch> tried,
                               std::vector<AccessPrediction> &accesses) {
   CachePrediction caches;
   caches.foundInL2 = inL2;
   caches.occupancy = occupancyOf(bound.kernel, bound.launch, bound.gpu);
   const std::vector<AccessPrediction> closed = tried ? accesses : std::vector<AccessPrediction>();
-  const std::vector<double> growths = tried ? adopt(tried->observation, bound, accesses) : std::vector<double>();
+  const std::vector<double> growths =
+      tried ? adopt(tried->observation, bound, accesses) : std::vector<double>();
   ExecutedLaunch *executed = tried && tried->observation.blocks > 0 ? &*tried : nullptr;
-  const std::vector<BlockTrace> traces = executed != nullptr ? takeTraces(*executed, bound) : std::vector<BlockTrace>();
+  const std::vector<BlockTrace> traces =
+      executed != nullptr ? takeTraces(*executed, bound) : std::vector<BlockTrace>();
   const Schedule schedule(bound, accesses, executed);
   L2Model l2(bound, schedule, caches.occupancy);
   const std::vector<double> rooms = l2.roomOfLines();
-  std::vector<CacheEvents> events =
-      sampleSm(bound, executed != nullptr ? Schedule(bound, closed) : schedule, caches.occupancy, rooms);
+  std::vector<CacheEvents> events = sampleSm(
+      bound, executed != nullptr ? Schedule(bound, closed) : schedule, caches.occupancy, rooms);
   if (executed != nullptr && executed->events.empty())
     executed->events = replayOnSm(traces, bound, schedule, caches.occupancy, rooms);
   if (executed != nullptr)
@@ -146,12 +153,14 @@ CachePrediction predictCaches(const BoundKernel &bound, const L2Contents &inL2, 
 
 // Known data can make a loop too long to follow, or endless where it waits for another thread. An
 // estimate without that data says more than no figure.
-std::optional<Launch> withoutWhatFails(const BoundKernel &bound, const std::optional<ExecutedLaunch> &executed,
+std::optional<Launch> withoutWhatFails(const BoundKernel &bound,
+                                       const std::optional<ExecutedLaunch> &executed,
                                        const std::vector<AccessPrediction> &accesses) {
   std::set<size_t> failing;
   for (size_t index = 0; index < accesses.size(); ++index)
     if (const BoundAccess &member = bound.accesses[index];
-        accesses[index].basis == Basis::Unknown && !member.access.unknownReason && !(executed && executed->hasCounted(index)))
+        accesses[index].basis == Basis::Unknown && !member.access.unknownReason &&
+        !(executed && executed->hasCounted(index)))
       failing.insert(member.data.known.begin(), member.data.known.end());
   if (failing.empty())
     return std::nullopt;
@@ -164,11 +173,13 @@ std::optional<Launch> withoutWhatFails(const BoundKernel &bound, const std::opti
   return launch;
 }
 
-std::optional<ExecutedLaunch> execute(const BoundKernel &bound, const std::vector<AccessPrediction> &accesses,
+std::optional<ExecutedLaunch> execute(const BoundKernel &bound,
+                                      const std::vector<AccessPrediction> &accesses,
                                       const CacheConditions &conditions) {
   if (conditions.executed != nullptr)
     return *conditions.executed;
-  std::optional<Observation> seen = observe(bound, accesses, conditions.executionBudget, conditions.earlier);
+  std::optional<Observation> seen =
+      observe(bound, accesses, conditions.executionBudget, conditions.earlier);
   return seen ? std::optional(ExecutedLaunch{*std::move(seen)}) : std::nullopt;
 }
 
@@ -192,9 +203,12 @@ ModelResults runModels(const Kernel &kernel, const Launch &launch, const Gpu &gp
   return results;
 }
 
-ModelResults resultsOf(const Kernel &kernel, const Launch &launch, const Gpu &gpu, const CacheConditions &conditions) {
+ModelResults resultsOf(const Kernel &kernel, const Launch &launch, const Gpu &gpu,
+                       const CacheConditions &conditions) {
   const auto compute = [&] { return runModels(kernel, launch, gpu, conditions); };
-  return conditions.memory != nullptr ? conditions.memory->recall(kernel, launch, conditions, compute) : compute();
+  return conditions.memory != nullptr
+             ? conditions.memory->recall(kernel, launch, conditions, compute)
+             : compute();
 }
 
 } // namespace
@@ -222,10 +236,11 @@ Prediction predict(const Kernel &kernel, const Launch &launch, const Gpu &gpu,
 CacheConditions forChangesTo(const Kernel &kernel, const Launch &launch, const Gpu &gpu,
                              const Prediction &prediction, CacheConditions conditions) {
   CacheConditions closed{conditions.hints, conditions.inL2, conditions.memory};
-  if (const std::optional<ExecutedLaunch> &executed = prediction.caches.executed; executed && prediction.caches.restsOnExecution()) {
+  if (const std::optional<ExecutedLaunch> &executed = prediction.caches.executed;
+      executed && prediction.caches.restsOnExecution()) {
     conditions.executed = &*executed;
-    closed.rescaling = std::make_shared<const Rescaling>(resultsOf(kernel, launch, gpu, closed),
-                                                         resultsOf(kernel, launch, gpu, conditions));
+    closed.rescaling = std::make_shared<const Rescaling>(
+        resultsOf(kernel, launch, gpu, closed), resultsOf(kernel, launch, gpu, conditions));
   }
   return closed;
 }

@@ -112,8 +112,8 @@ using Cause =
                  cause::ChunkPerThread, cause::ArrayOfStructures, cause::StartsPastBoundary,
                  cause::FillsPart, cause::WholeGroups, cause::BypassesL1, cause::SameBank,
                  cause::FragmentBanks, cause::MatrixBanks, cause::ChangingDistance,
-                 cause::VariableIndex, cause::LoadedIndex, cause::CopiedParameter, cause::CopiedInitializer,
-                 cause::FirstFault, cause::SameInLoop, cause::SameAlongAxis, cause::SmallTarget,
-                 cause::FewLanesInLoop>;
+                 cause::VariableIndex, cause::LoadedIndex, cause::CopiedParameter,
+                 cause::CopiedInitializer, cause::FirstFault, cause::SameInLoop,
+                 cause::SameAlongAxis, cause::SmallTarget, cause::FewLanesInLoop>;
 
 } // namespace warplint

@@ -55,8 +55,11 @@ std::vector<Finding> check(const RuleInput &input) {
       findings.push_back({array, Symptom::LocalArray, cause::CopiedParameter(),
                           KeepOnChip{KeepOnChip::By::GridConstant}});
     else if (object.copiesInitializer &&
-             std::ranges::count_if(array.sources, [&](const SourceAccess *source) { return input.accessOf(*source).writes(); }) == 1)
-      findings.push_back({array, Symptom::LocalArray, cause::CopiedInitializer(), KeepOnChip{KeepOnChip::By::Static}});
+             std::ranges::count_if(array.sources, [&](const SourceAccess *source) {
+               return input.accessOf(*source).writes();
+             }) == 1)
+      findings.push_back({array, Symptom::LocalArray, cause::CopiedInitializer(),
+                          KeepOnChip{KeepOnChip::By::Static}});
     else
       findings.push_back(
           {array, Symptom::LocalArray, variable, KeepOnChip{KeepOnChip::By::ConstantIndices}});

@@ -136,8 +136,10 @@ std::vector<Probe> predictProbes(const RuleInput &input, const std::vector<Launc
                        const std::shared_ptr<const Kernel> &kernel = nullptr) {
     CacheConditions conditions = input.conditions;
     if (note.kind == Note::Kind::NotIfDataDiffers && conditions.rescaling != nullptr)
-      conditions.rescaling = std::make_shared<const Rescaling>(conditions.rescaling->ofFrequenciesAlone());
-    probes.push_back({kernel, launch, predict(kernel ? *kernel : input.kernel, launch, input.gpu, conditions),
+      conditions.rescaling =
+          std::make_shared<const Rescaling>(conditions.rescaling->ofFrequenciesAlone());
+    probes.push_back({kernel, launch,
+                      predict(kernel ? *kernel : input.kernel, launch, input.gpu, conditions),
                       conditions, std::move(note)});
   };
   for (const Launch &launch : launches) {

@@ -5,11 +5,11 @@
 #include "analyzer/device/ptx/InstructionTable.h"
 #include "models/expr/LinearForm.h"
 
+#include "analyzer/device/NvccHabits.h"
 #include <bit>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
-#include "analyzer/device/NvccHabits.h"
 
 namespace warplint {
 namespace {
@@ -184,7 +184,7 @@ private:
                               found.access.space != Space::Constant,
                    .isRestrict = argument != nullptr && argument->hasNoAliasAttr(),
                    .isOfPtx = opcode.has_value(),
-.stretch = found.access.space == Space::Global ? stretchOf(instruction) : 0};
+                   .stretch = found.access.space == Space::Global ? stretchOf(instruction) : 0};
     return found;
   }
 

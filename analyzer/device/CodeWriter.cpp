@@ -6,11 +6,13 @@ namespace warplint {
 
 using Kind = CodeStep::Kind;
 
-CodeWriter::CodeWriter(Kernel &kernel) : steps(kernel.code.steps), parameters(kernel.parameters.size()) {
+CodeWriter::CodeWriter(Kernel &kernel)
+    : steps(kernel.code.steps), parameters(kernel.parameters.size()) {
   steps.emplace_back();
 }
 
-Register CodeWriter::add(Kind kind, Type type, llvm::ArrayRef<Register> operands, uint64_t number, Op op) {
+Register CodeWriter::add(Kind kind, Type type, llvm::ArrayRef<Register> operands, uint64_t number,
+                         Op op) {
   CodeStep step{kind, op, type, operands.empty() ? type : typeOf(operands[0]), {}, number};
   std::ranges::copy(operands, step.operands.begin());
   steps.push_back(step);
@@ -31,7 +33,8 @@ Register CodeWriter::given(Op op, Type type, uint64_t number) {
 }
 
 Register CodeWriter::binary(Op op, Register left, Register right) {
-  const bool compares = op == Op::Eq || op == Op::ULt || op == Op::SLt || op == Op::FEq || op == Op::FLt;
+  const bool compares =
+      op == Op::Eq || op == Op::ULt || op == Op::SLt || op == Op::FEq || op == Op::FLt;
   return add(Kind::Compute, compares ? Bool : typeOf(left), {left, right}, 0, op);
 }
 
@@ -45,7 +48,8 @@ Register CodeWriter::reinterpret(Register value, Type type) {
   if (own == type)
     return value;
   const Register bits = convert(Op::Reinterpret, value, {own.bits});
-  return convert(Op::Reinterpret, convert(type.bits < own.bits ? Op::Trunc : Op::ZExt, bits, {type.bits}), type);
+  return convert(Op::Reinterpret,
+                 convert(type.bits < own.bits ? Op::Trunc : Op::ZExt, bits, {type.bits}), type);
 }
 
 Register CodeWriter::write(const Expr &formula) {
@@ -66,7 +70,8 @@ Register CodeWriter::write(const Expr &formula, ExprMap<Register> &written) {
   llvm::SmallVector<Register, 3> operands;
   for (const Expr &operand : formula.operands())
     operands.push_back(write(operand, written));
-  return written[formula] = add(op == Op::Select ? Kind::Select : Kind::Compute, formula.type(), operands, 0, op);
+  return written[formula] =
+             add(op == Op::Select ? Kind::Select : Kind::Compute, formula.type(), operands, 0, op);
 }
 
 } // namespace warplint

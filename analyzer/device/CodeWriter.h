@@ -16,22 +16,27 @@ public:
 
   explicit CodeWriter(Kernel &kernel);
 
-  Register add(CodeStep::Kind kind, Type type, llvm::ArrayRef<Register> operands = {}, uint64_t number = 0,
-               Op op = Op::Constant);
+  Register add(CodeStep::Kind kind, Type type, llvm::ArrayRef<Register> operands = {},
+               uint64_t number = 0, Op op = Op::Constant);
   Register unknown(Type type) { return add(CodeStep::Kind::Opaque, type); }
   // What a function gives that we do not model.
   Register opaque(Type type, uint64_t function, llvm::ArrayRef<Register> operands);
 
   Type typeOf(Register value) const { return steps[value].type; }
-  Register constant(uint64_t bits, Type type) { return given(Op::Constant, type, type.isFloat ? bits : lowBits(bits, type.bits)); }
+  Register constant(uint64_t bits, Type type) {
+    return given(Op::Constant, type, type.isFloat ? bits : lowBits(bits, type.bits));
+  }
   Register binary(Op op, Register left, Register right);
   Register convert(Op op, Register value, Type type);
   Register negation(Register condition) { return binary(Op::Xor, condition, constant(1, Bool)); }
   // Its bits, cut or filled with zeros to those of another type.
   Register reinterpret(Register value, Type type);
 
-  // For formulas that exist as Exprs: a leaf that stands for a register, and the steps of such an Expr.
-  Expr leafOf(Register value) const { return leaf(Op::Parameter, typeOf(value), parameters + value); }
+  // For formulas that exist as Exprs: a leaf that stands for a register, and the steps of such an
+  // Expr.
+  Expr leafOf(Register value) const {
+    return leaf(Op::Parameter, typeOf(value), parameters + value);
+  }
   Register write(const Expr &formula);
 
 private:

@@ -14,10 +14,10 @@
 #include "models/base/Fields.h"
 #include "models/expr/LinearForm.h"
 
+#include "analyzer/device/TranslateToCode.h"
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
-#include "analyzer/device/TranslateToCode.h"
 
 namespace warplint {
 namespace {
@@ -155,7 +155,11 @@ private:
     addCounts(part->pipes, own.pipes);
     part->chainCycles += own.chainCycles;
     notes.costs[&block] = {loop != nullptr ? std::optional(notes.loops.lookup(loop)) : std::nullopt,
-                           static_cast<size_t>(part - parts.begin()), own.instructions, tensor, own.pipes, own.chainCycles};
+                           static_cast<size_t>(part - parts.begin()),
+                           own.instructions,
+                           tensor,
+                           own.pipes,
+                           own.chainCycles};
   }
 
   TensorWork addInstruction(const llvm::Instruction &instruction) {

@@ -204,15 +204,21 @@ void doubtCarriedLoads(const Loop &loop, const std::vector<Access *> &inside) {
 
 // With no other store between, nvcc keeps the value within each round of four iterations. Along
 // one row it keeps it from round to round too.
-void forwardFromLastIteration(const Access &store, const Loop &loop, const std::vector<Access *> &inside, Access &load) {
-  if (!load.guard.is(1) || !store.guard.is(1) || load.bytes != store.bytes || load.hint == CacheHint::L2Only ||
-      &store < &load || llvm::any_of(inside, [&](const Access *other) {
-        return other->writes() && other->space == store.space && (other > &store || other < &load);
-      }))
+void forwardFromLastIteration(const Access &store, const Loop &loop,
+                              const std::vector<Access *> &inside, Access &load) {
+  if (!load.guard.is(1) || !store.guard.is(1) || load.bytes != store.bytes ||
+      load.hint == CacheHint::L2Only || &store < &load ||
+      llvm::any_of(
+          inside,
+          [&](const Access *other) {
+            return other->writes() && other->space == store.space &&
+                   (other > &store || other < &load);
+          }))
     return;
   const bool isAlongRow = stridePerIteration(load.address, loop.depth) == load.bytes;
   const Expr number = iteration(loop.depth, loop.variable ? loop.variable->name : "");
-  load.guard = binary(Op::Eq, isAlongRow ? number : remainder(number, UnrollFactor), constant(0, Int64));
+  load.guard =
+      binary(Op::Eq, isAlongRow ? number : remainder(number, UnrollFactor), constant(0, Int64));
   load.site.reset();
 }
 
@@ -230,8 +236,11 @@ void doubtLoadsOfLastStore(const Loop &loop, const std::vector<Access *> &inside
     if (store->operation == Operation::Store && store->address.variesWithLoop(loop.depth))
       stored[placeOf(store->address)] = store;
   for (Access *load : inside)
-    if (const auto store = !stored.empty() && load->operation == Operation::Load && load->isOrdinary()
-            ? stored.find(placeOf(atIteration(load->address, loop.depth, iteration(loop.depth) + 1))) : stored.end();
+    if (const auto store =
+            !stored.empty() && load->operation == Operation::Load && load->isOrdinary()
+                ? stored.find(
+                      placeOf(atIteration(load->address, loop.depth, iteration(loop.depth) + 1)))
+                : stored.end();
         store != stored.end()) {
       doubt(*load, Why::CarriedOver);
       forwardFromLastIteration(*store->second, loop, inside, *load);

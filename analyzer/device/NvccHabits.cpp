@@ -59,7 +59,8 @@ void storeInitializers(Function &function) {
     auto *copy = dyn_cast<MemCpyInst>(&instruction);
     auto *array = copy != nullptr ? dyn_cast<AllocaInst>(copy->getDest()) : nullptr;
     auto *table = array != nullptr ? dyn_cast<GlobalVariable>(copy->getSource()) : nullptr;
-    if (table == nullptr || !table->getName().starts_with("__const.") || !array->getAllocatedType()->isArrayTy())
+    if (table == nullptr || !table->getName().starts_with("__const.") ||
+        !array->getAllocatedType()->isArrayTy())
       continue;
     llvm::Type *element = array->getAllocatedType();
     while (element->isArrayTy())
@@ -67,8 +68,11 @@ void storeInitializers(Function &function) {
     const uint64_t bytes = layout.getTypeAllocSize(array->getAllocatedType());
     const uint64_t width = MinAlign(bytes, 16);
     const uint64_t elementBytes = layout.getTypeAllocSize(element);
-    const bool isUndone = elementBytes == 2 ? width == 2 : elementBytes == 4 && (width < 16 || bytes <= MostBytesInRegisters);
-    if (!(element->isIntegerTy() || element->isFloatingPointTy()) || bytes / width > MostStores || isUndone)
+    const bool isUndone = elementBytes == 2
+                              ? width == 2
+                              : elementBytes == 4 && (width < 16 || bytes <= MostBytesInRegisters);
+    if (!(element->isIntegerTy() || element->isFloatingPointTy()) || bytes / width > MostStores ||
+        isUndone)
       continue;
     array->setMetadata(InitializedMark, MDNode::get(function.getContext(), {}));
     IRBuilder<> builder(copy);
@@ -76,8 +80,10 @@ void storeInitializers(Function &function) {
     const unsigned count = width / elementBytes;
     llvm::Type *piece = count > 1 ? FixedVectorType::get(element, count) : element;
     for (uint64_t offset = 0; offset < bytes; offset += width)
-      builder.CreateAlignedStore(ConstantFoldLoadFromConst(table->getInitializer(), piece, APInt(64, offset), layout),
-                                 builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), copy->getRawDest(), offset), Align(width));
+      builder.CreateAlignedStore(
+          ConstantFoldLoadFromConst(table->getInitializer(), piece, APInt(64, offset), layout),
+          builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), copy->getRawDest(), offset),
+          Align(width));
     copy->eraseFromParent();
   }
 }
@@ -182,10 +188,15 @@ void numberStretches(Function &kernel) {
   uint64_t stretch = 0;
   for (Instruction &instruction : instructions(kernel))
     if (const auto *call = dyn_cast<CallBase>(&instruction))
-      stretch += call->isInlineAsm() || call->getCalledOperand()->getName().starts_with("llvm.nvvm.shfl") ? 1 : 0;
+      stretch +=
+          call->isInlineAsm() || call->getCalledOperand()->getName().starts_with("llvm.nvvm.shfl")
+              ? 1
+              : 0;
     else if (stretch > 0 && isa<LoadInst, StoreInst>(instruction))
-      instruction.setMetadata(StretchMark, MDNode::get(kernel.getContext(),
-          ConstantAsMetadata::get(ConstantInt::get(llvm::Type::getInt64Ty(kernel.getContext()), stretch))));
+      instruction.setMetadata(
+          StretchMark, MDNode::get(kernel.getContext(),
+                                   ConstantAsMetadata::get(ConstantInt::get(
+                                       llvm::Type::getInt64Ty(kernel.getContext()), stretch))));
 }
 
 uint64_t stretchOf(const Instruction &access) {

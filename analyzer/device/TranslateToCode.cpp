@@ -29,7 +29,9 @@ Parts partsOf(llvm::Type *type, const llvm::DataLayout &layout) {
   const auto addEach = [&](llvm::Type *element, uint64_t count, uint64_t first) {
     for (uint64_t index = 0; index < count; ++index)
       for (const Part &part : partsOf(element, layout))
-        parts.push_back({part.type, static_cast<int64_t>(part.offset + first + index * layout.getTypeAllocSize(element))});
+        parts.push_back(
+            {part.type,
+             static_cast<int64_t>(part.offset + first + index * layout.getTypeAllocSize(element))});
   };
   if (const std::optional<Type> scalar = scalarTypeOf(*type))
     parts.push_back({*scalar});
@@ -41,19 +43,23 @@ Parts partsOf(llvm::Type *type, const llvm::DataLayout &layout) {
     addEach(type->getArrayElementType(), type->getArrayNumElements(), 0);
   else if (auto *structure = dyn_cast<llvm::StructType>(type))
     for (unsigned field = 0; field < structure->getNumElements(); ++field)
-      addEach(structure->getElementType(field), 1, layout.getStructLayout(structure)->getElementOffset(field));
+      addEach(structure->getElementType(field), 1,
+              layout.getStructLayout(structure)->getElementOffset(field));
   else if (type->isSized())
-    addEach(llvm::Type::getInt64Ty(type->getContext()), llvm::divideCeil(layout.getTypeStoreSize(type), 8), 0);
+    addEach(llvm::Type::getInt64Ty(type->getContext()),
+            llvm::divideCeil(layout.getTypeStoreSize(type), 8), 0);
   return parts;
 }
 
 // Each after those that lead to it, with the blocks of a loop together.
-std::vector<const llvm::BasicBlock *> inOrderOfRejoining(const llvm::Function &function, const llvm::LoopInfo &loops) {
+std::vector<const llvm::BasicBlock *> inOrderOfRejoining(const llvm::Function &function,
+                                                         const llvm::LoopInfo &loops) {
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> positions;
   std::map<std::vector<unsigned>, const llvm::BasicBlock *> byPath;
   for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function)) {
     std::vector<unsigned> path = {positions.try_emplace(block, positions.size()).first->second};
-    for (const llvm::Loop *loop = loops.getLoopFor(block); loop != nullptr; loop = loop->getParentLoop())
+    for (const llvm::Loop *loop = loops.getLoopFor(block); loop != nullptr;
+         loop = loop->getParentLoop())
       path.insert(path.begin(), positions.lookup(loop->getHeader()));
     if (!ControlFlow::isDeadEnd(block))
       byPath.emplace(std::move(path), block);
@@ -66,25 +72,30 @@ std::pair<CodeStep::AtomicForm, Op> formOf(const llvm::AtomicRMWInst &update) {
   using enum CodeStep::AtomicForm;
   using Update = llvm::AtomicRMWInst;
   static const std::map<Update::BinOp, Op> ops = {
-      {Update::Add, Op::Add}, {Update::Sub, Op::Sub}, {Update::And, Op::And}, {Update::Or, Op::Or},
-      {Update::Xor, Op::Xor}, {Update::Max, Op::SMax}, {Update::Min, Op::SMin}, {Update::UMax, Op::UMax},
-      {Update::UMin, Op::UMin}, {Update::FAdd, Op::FAdd}, {Update::FSub, Op::FSub}, {Update::FMax, Op::FMax},
+      {Update::Add, Op::Add},   {Update::Sub, Op::Sub},   {Update::And, Op::And},
+      {Update::Or, Op::Or},     {Update::Xor, Op::Xor},   {Update::Max, Op::SMax},
+      {Update::Min, Op::SMin},  {Update::UMax, Op::UMax}, {Update::UMin, Op::UMin},
+      {Update::FAdd, Op::FAdd}, {Update::FSub, Op::FSub}, {Update::FMax, Op::FMax},
       {Update::FMin, Op::FMin}};
   const Update::BinOp kind = update.getOperation();
   if (ops.contains(kind) && scalarTypeOf(*update.getType()))
     return {Operation, ops.at(kind)};
-  return {kind == Update::Xchg ? Exchange : kind == Update::UIncWrap ? Increment : kind == Update::UDecWrap ? Decrement : Unmodelled,
+  return {kind == Update::Xchg       ? Exchange
+          : kind == Update::UIncWrap ? Increment
+          : kind == Update::UDecWrap ? Decrement
+                                     : Unmodelled,
           Op::Constant};
 }
 
 class Translator {
 public:
   Translator(const llvm::Function &function, const TreeNotes &notes, Values &values, Kernel &kernel)
-      : function(function), layout(function.getDataLayout()), notes(notes), values(values), kernel(kernel),
-        code(kernel.code), writer(kernel) {}
+      : function(function), layout(function.getDataLayout()), notes(notes), values(values),
+        kernel(kernel), code(kernel.code), writer(kernel) {}
 
   void translate() {
-    const std::vector<const llvm::BasicBlock *> order = inOrderOfRejoining(function, values.control.loops());
+    const std::vector<const llvm::BasicBlock *> order =
+        inOrderOfRejoining(function, values.control.loops());
     for (const llvm::BasicBlock *block : order)
       numbers.try_emplace(block, numbers.size());
     for (const llvm::BasicBlock *block : order) {
@@ -106,11 +117,14 @@ public:
         code.blocks[from].edges[edge].merges.emplace_back(merge, value);
     code.loops.resize(kernel.loops.size());
     for (const auto &[loop, index] : notes.loops)
-      code.loops[index] = {numbers.lookup(loop->getLoopPreheader()), numbers.lookup(loop->getHeader())};
+      code.loops[index] = {numbers.lookup(loop->getLoopPreheader()),
+                           numbers.lookup(loop->getHeader())};
   }
 
 private:
-  Parts partsOf(const llvm::Value &value) const { return warplint::partsOf(value.getType(), layout); }
+  Parts partsOf(const llvm::Value &value) const {
+    return warplint::partsOf(value.getType(), layout);
+  }
   Register scalar(const llvm::Value *value) { return of(value).front(); }
   Register offsetBy(Register address, int64_t bytes) {
     return bytes == 0 ? address : writer.binary(Op::Add, address, writer.constant(bytes, Int64));
@@ -123,12 +137,14 @@ private:
       return found->second;
     Registers registers;
     const auto *constant = dyn_cast<llvm::Constant>(value);
-    if (const auto *real = dyn_cast<llvm::ConstantFP>(value); real != nullptr && value->getType()->is16bitFPTy())
+    if (const auto *real = dyn_cast<llvm::ConstantFP>(value);
+        real != nullptr && value->getType()->is16bitFPTy())
       registers = {writer.constant(real->getValue().bitcastToAPInt().getZExtValue(), {16})};
     else if (scalarTypeOf(*value->getType()))
       registers = {writer.write(values.of(value))};
     else
-      for (unsigned index = 0; constant != nullptr && constant->getAggregateElement(index) != nullptr; ++index)
+      for (unsigned index = 0;
+           constant != nullptr && constant->getAggregateElement(index) != nullptr; ++index)
         registers.append(of(constant->getAggregateElement(index)));
     return ofBlock[value] = registers.empty() ? opaque(*value, "") : registers;
   }
@@ -142,19 +158,23 @@ private:
           operands.append(of(operand));
     Registers results;
     for (const Part &part : partsOf(value))
-      results.push_back(name.empty() ? writer.unknown(part.type)
-                                     : writer.opaque(part.type, scramble(llvm::xxh3_64bits(name) + part.offset), operands));
+      results.push_back(
+          name.empty() ? writer.unknown(part.type)
+                       : writer.opaque(part.type, scramble(llvm::xxh3_64bits(name) + part.offset),
+                                       operands));
     return results;
   }
 
   // A structure that is passed by value is memory too, to whatever indexes it.
   void fillStructures() {
     for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
-      if (parameter.argument < function.arg_size() && function.getArg(parameter.argument)->hasByValAttr())
-        if (const Expr start = values.of(function.getArg(parameter.argument));
-            llvm::any_of(kernel.accesses, [&](const Access &access) { return access.base == start; }))
+      if (parameter.argument < function.arg_size() &&
+          function.getArg(parameter.argument)->hasByValAttr())
+        if (const Expr start = values.of(function.getArg(parameter.argument)); llvm::any_of(
+                kernel.accesses, [&](const Access &access) { return access.base == start; }))
           writer.add(Kind::Store, parameter.type,
-                     {offsetBy(writer.write(start), parameter.offset), writer.write(kernel.parameter(index))});
+                     {offsetBy(writer.write(start), parameter.offset),
+                      writer.write(kernel.parameter(index))});
   }
 
   void addEdges(const llvm::BasicBlock &block, CodeBlock &made) {
@@ -162,7 +182,8 @@ private:
       if (!numbers.contains(to))
         return;
       for (const llvm::PHINode &phi : to->phis())
-        arrivals.push_back({&phi, numbers.lookup(&block), made.edges.size(), of(phi.getIncomingValueForBlock(&block))});
+        arrivals.push_back({&phi, numbers.lookup(&block), made.edges.size(),
+                            of(phi.getIncomingValueForBlock(&block))});
       made.edges.push_back({numbers.lookup(to), selected});
     };
     const llvm::Instruction *last = block.getTerminator();
@@ -179,11 +200,14 @@ private:
   }
 
   // For those of the instruction's accesses that write, or that do not.
-  void request(const llvm::Instruction &instruction, std::optional<bool> writes, llvm::ArrayRef<Register> operands) {
+  void request(const llvm::Instruction &instruction, std::optional<bool> writes,
+               llvm::ArrayRef<Register> operands) {
     bool isIssued = false;
     for (const size_t index : notes.accesses.lookup(&instruction))
-      if (Access &access = kernel.accesses[index]; access.writes() == writes.value_or(access.writes())) {
-        access.site = {static_cast<uint32_t>(code.siteBlocks.size()), access.site.value_or(AccessSite()).offset};
+      if (Access &access = kernel.accesses[index];
+          access.writes() == writes.value_or(access.writes())) {
+        access.site = {static_cast<uint32_t>(code.siteBlocks.size()),
+                       access.site.value_or(AccessSite()).offset};
         isIssued = true;
       }
     if (!isIssued)
@@ -205,7 +229,8 @@ private:
       return ofCall(*call);
     if (instruction.mayReadOrWriteMemory())
       return ofAccess(instruction);
-    if (const auto *element = dyn_cast<llvm::GEPOperator>(&instruction); element != nullptr && element->getType()->isPointerTy())
+    if (const auto *element = dyn_cast<llvm::GEPOperator>(&instruction);
+        element != nullptr && element->getType()->isPointerTy())
       return {ofElementPointer(*element)};
     std::optional<Registers> result = rearranged(instruction);
     result = result ? result : computed(instruction);
@@ -220,18 +245,24 @@ private:
     Register address = scalar(element.getPointerOperand());
     for (const auto &[index, scale] : indices) {
       const Register wide = writer.convert(Op::SExt, scalar(index), Int64);
-      address = writer.binary(Op::Add, address,
-                              scale.isOne() ? wide : writer.binary(Op::Mul, wide, writer.constant(scale.getSExtValue(), Int64)));
+      address = writer.binary(
+          Op::Add, address,
+          scale.isOne()
+              ? wide
+              : writer.binary(Op::Mul, wide, writer.constant(scale.getSExtValue(), Int64)));
     }
     return offsetBy(address, offset.getSExtValue());
   }
 
   // Element by element.
   std::optional<Registers> computed(const llvm::Instruction &instruction) {
-    const auto isPlain = [](const llvm::Value *value) { return scalarTypeOf(*value->getType()->getScalarType()).has_value(); };
+    const auto isPlain = [](const llvm::Value *value) {
+      return scalarTypeOf(*value->getType()->getScalarType()).has_value();
+    };
     const auto *call = dyn_cast<llvm::CallBase>(&instruction);
     const bool isSelect = isa<llvm::SelectInst>(instruction);
-    if (call != nullptr || (!isSelect && (!isPlain(&instruction) || !llvm::all_of(instruction.operand_values(), isPlain))))
+    if (call != nullptr || (!isSelect && (!isPlain(&instruction) ||
+                                          !llvm::all_of(instruction.operand_values(), isPlain))))
       return std::nullopt;
     Registers results;
     for (const Part &part : partsOf(instruction)) {
@@ -242,7 +273,8 @@ private:
       }
       const std::optional<Register> value =
           isSelect ? writer.add(Kind::Select, part.type, operands)
-                   : Semantics<CodeWriter &>(writer).valueOf(llvm::cast<llvm::Operator>(instruction), operands, part.type);
+                   : Semantics<CodeWriter &>(writer).valueOf(
+                         llvm::cast<llvm::Operator>(instruction), operands, part.type);
       if (!value)
         return std::nullopt;
       results.push_back(*value);
@@ -255,7 +287,8 @@ private:
     size_t first = 0;
     for (const unsigned index : path) {
       for (unsigned before = 0; before < index; ++before)
-        first += warplint::partsOf(llvm::GetElementPtrInst::getTypeAtIndex(type, before), layout).size();
+        first +=
+            warplint::partsOf(llvm::GetElementPtrInst::getTypeAtIndex(type, before), layout).size();
       type = llvm::GetElementPtrInst::getTypeAtIndex(type, index);
     }
     return first;
@@ -264,9 +297,10 @@ private:
   // What only moves scalars and bits around.
   std::optional<Registers> rearranged(const llvm::Instruction &instruction) {
     const auto operand = [&](unsigned index) { return of(instruction.getOperand(index)); };
-    const auto *index = isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)
-                            ? dyn_cast<llvm::ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1))
-                            : nullptr;
+    const auto *index =
+        isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)
+            ? dyn_cast<llvm::ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1))
+            : nullptr;
     if (isa<llvm::FreezeInst>(instruction))
       return operand(0);
     if (isa<llvm::BitCastInst>(instruction))
@@ -286,7 +320,8 @@ private:
     Registers whole = operand(0);
     const size_t first = index != nullptr ? index->getLimitedValue(whole.size() - 1)
                                           : firstPartOf(instruction.getOperand(0)->getType(),
-                                                        extract != nullptr ? extract->getIndices() : insert->getIndices());
+                                                        extract != nullptr ? extract->getIndices()
+                                                                           : insert->getIndices());
     if (extract != nullptr || isa<llvm::ExtractElementInst>(instruction))
       return Registers(llvm::ArrayRef(whole).slice(first, partsOf(instruction).size()));
     llvm::copy(operand(1), whole.begin() + first);
@@ -301,14 +336,17 @@ private:
         std::max(source.bits, target.bits) % std::min(source.bits, target.bits) != 0)
       return std::nullopt;
     const auto shifted = [&](Op op, Register value, size_t bits) {
-      return bits == 0 ? value : writer.binary(op, value, writer.constant(bits, writer.typeOf(value)));
+      return bits == 0 ? value
+                       : writer.binary(op, value, writer.constant(bits, writer.typeOf(value)));
     };
     Registers results;
     for (size_t bit = 0; results.size() < to.size(); bit += target.bits) {
-      Register bits = shifted(Op::LShr, writer.reinterpret(from[bit / source.bits], source), bit % source.bits);
+      Register bits =
+          shifted(Op::LShr, writer.reinterpret(from[bit / source.bits], source), bit % source.bits);
       for (size_t more = source.bits; more < target.bits; more += source.bits)
-        bits = writer.binary(Op::Or, writer.reinterpret(bits, target),
-                             shifted(Op::Shl, writer.reinterpret(from[(bit + more) / source.bits], target), more));
+        bits = writer.binary(
+            Op::Or, writer.reinterpret(bits, target),
+            shifted(Op::Shl, writer.reinterpret(from[(bit + more) / source.bits], target), more));
       results.push_back(writer.reinterpret(bits, to[0].type));
     }
     return results;
@@ -325,25 +363,32 @@ private:
       const Registers expected = of(swap->getCompareOperand());
       if (expected.size() > 1)
         return writer.add(Kind::Forget, Int64, address), opaque(instruction, "");
-      const Register old = writer.add(Kind::Swap, writer.typeOf(expected[0]), {address, scalar(swap->getNewValOperand()), expected[0]});
+      const Register old = writer.add(Kind::Swap, writer.typeOf(expected[0]),
+                                      {address, scalar(swap->getNewValOperand()), expected[0]});
       return {old, writer.binary(Op::Eq, old, expected[0])};
     }
     const auto *update = dyn_cast<llvm::AtomicRMWInst>(&instruction);
-    const Registers given = isa<llvm::LoadInst>(instruction) ? Registers() : of(instruction.getOperand(store != nullptr ? 0 : 1));
+    const Registers given = isa<llvm::LoadInst>(instruction)
+                                ? Registers()
+                                : of(instruction.getOperand(store != nullptr ? 0 : 1));
     Registers results;
-    for (const auto &[type, offset] : partsOf(store != nullptr ? *store->getValueOperand() : instruction)) {
-      const std::optional<Expr> field = given.empty() && !notes.accesses.contains(&instruction)
-                                            ? values.objects.parameterAt(values.of(pointer) + offset, type)
-                                            : std::nullopt;
+    for (const auto &[type, offset] :
+         partsOf(store != nullptr ? *store->getValueOperand() : instruction)) {
+      const std::optional<Expr> field =
+          given.empty() && !notes.accesses.contains(&instruction)
+              ? values.objects.parameterAt(values.of(pointer) + offset, type)
+              : std::nullopt;
       if (field)
         results.push_back(writer.write(*field));
       else if (given.empty())
         results.push_back(writer.add(Kind::Load, type, offsetBy(address, offset)));
       else if (update == nullptr)
-        results.push_back(writer.add(Kind::Store, type, {offsetBy(address, offset), given[results.size()]}));
+        results.push_back(
+            writer.add(Kind::Store, type, {offsetBy(address, offset), given[results.size()]}));
       else
-        results.push_back(writer.add(Kind::Update, type, {offsetBy(address, offset), given[results.size()]},
-                                     static_cast<uint64_t>(formOf(*update).first), formOf(*update).second));
+        results.push_back(
+            writer.add(Kind::Update, type, {offsetBy(address, offset), given[results.size()]},
+                       static_cast<uint64_t>(formOf(*update).first), formOf(*update).second));
     }
     return results;
   }
@@ -360,17 +405,22 @@ private:
       writer.add(Kind::Forget, Int64, to);
       return;
     }
-    const uint64_t bytes = llvm::MinAlign(llvm::MinAlign(4, length->getZExtValue()),
-                                          llvm::MinAlign(operation.getDestAlign().valueOrOne().value(),
-                                                         copy != nullptr ? copy->getSourceAlign().valueOrOne().value() : 4));
+    const uint64_t bytes = llvm::MinAlign(
+        llvm::MinAlign(4, length->getZExtValue()),
+        llvm::MinAlign(operation.getDestAlign().valueOrOne().value(),
+                       copy != nullptr ? copy->getSourceAlign().valueOrOne().value() : 4));
     const Type type = {static_cast<uint8_t>(8 * bytes)};
     Registers words;
-    for (int64_t offset = 0; offset < length->getSExtValue(); offset += static_cast<int64_t>(bytes)) {
+    for (int64_t offset = 0; offset < length->getSExtValue();
+         offset += static_cast<int64_t>(bytes)) {
       const std::optional<Expr> field =
-          copy != nullptr ? values.objects.parameterAt(values.of(copy->getRawSource()) + offset, type) : std::nullopt;
+          copy != nullptr
+              ? values.objects.parameterAt(values.of(copy->getRawSource()) + offset, type)
+              : std::nullopt;
       words.push_back(field             ? writer.write(*field)
                       : copy != nullptr ? writer.add(Kind::Load, type, offsetBy(from, offset))
-                                        : writer.binary(Op::Mul, writer.reinterpret(from, type), writer.constant(0x01010101, type)));
+                                        : writer.binary(Op::Mul, writer.reinterpret(from, type),
+                                                        writer.constant(0x01010101, type)));
     }
     for (const auto [index, word] : llvm::enumerate(words))
       writer.add(Kind::Store, type, {offsetBy(to, static_cast<int64_t>(index * bytes)), word});
@@ -382,14 +432,17 @@ private:
     for (const size_t index : notes.accesses.lookup(&call)) {
       Access &access = kernel.accesses[index];
       access.site.reset();
-      const bool isNamed = access.base && (access.base->op() == Op::Parameter || access.base->op() == Op::Object) &&
-                           nodesOf(access.address, Op::Select).empty();
+      const bool isNamed =
+          access.base && (access.base->op() == Op::Parameter || access.base->op() == Op::Object) &&
+          nodesOf(access.address, Op::Select).empty();
       if (!access.isDescribed() || (access.writes() && !access.isImage()))
         writer.add(Kind::Forget, Int64, isNamed ? writer.write(*access.base) : NoRegister);
-      if (!instruction || !access.is<payload::Texel>() || instruction->opcode.hasAny({"a1d", "a2d"}))
+      if (!instruction || !access.is<payload::Texel>() ||
+          instruction->opcode.hasAny({"a1d", "a2d"}))
         continue;
       Registers coordinates;
-      for (const llvm::Value *coordinate : instruction->operand(access.writes() ? 0 : 1).drop_front().take_front(3))
+      for (const llvm::Value *coordinate :
+           instruction->operand(access.writes() ? 0 : 1).drop_front().take_front(3))
         coordinates.push_back(writer.reinterpret(scalar(coordinate), Int32));
       request(call, std::nullopt, coordinates);
     }
@@ -402,15 +455,20 @@ private:
     }
     addEffectsOf(call);
     const Parts parts = partsOf(call);
-    if (llvm::all_of(call.args(), [](const llvm::Value *one) { return scalarTypeOf(*one->getType()).has_value(); })) {
+    if (llvm::all_of(call.args(), [](const llvm::Value *one) {
+          return scalarTypeOf(*one->getType()).has_value();
+        })) {
       Registers arguments;
       for (const llvm::Value *argument : call.args())
         arguments.push_back(scalar(argument));
-      if (std::optional<Registers> results = codeOfCall(call, arguments, parts.empty() ? Int32 : parts[0].type, writer);
+      if (std::optional<Registers> results =
+              codeOfCall(call, arguments, parts.empty() ? Int32 : parts[0].type, writer);
           results && results->size() >= parts.size())
         return Registers(llvm::ArrayRef(*results).take_front(parts.size()));
     }
-    return opaque(call, call.doesNotAccessMemory() && !call.isConvergent() ? call.getCalledOperand()->getName() : "");
+    return opaque(call, call.doesNotAccessMemory() && !call.isConvergent()
+                            ? call.getCalledOperand()->getName()
+                            : "");
   }
 
   // The values that an edge hands to a phi.
@@ -430,19 +488,23 @@ private:
   CodeWriter writer;
   llvm::DenseMap<const llvm::BasicBlock *, uint32_t> numbers;
   llvm::DenseMap<const llvm::Value *, Registers> translated;
-  llvm::DenseMap<const llvm::Value *, Registers> ofBlock; // constants and arguments, whose steps lie in it
+  llvm::DenseMap<const llvm::Value *, Registers>
+      ofBlock; // constants and arguments, whose steps lie in it
   std::vector<Arrival> arrivals;
 };
 
 } // namespace
 
-void translateToCode(const llvm::Function &function, const TreeNotes &notes, Values &values, Kernel &kernel) {
+void translateToCode(const llvm::Function &function, const TreeNotes &notes, Values &values,
+                     Kernel &kernel) {
   const auto isBeyondUs = [](const llvm::Instruction &instruction) {
     const auto *call = dyn_cast<llvm::CallBase>(&instruction);
-    return isa<llvm::IndirectBrInst>(instruction) || (call != nullptr && (call->isTerminator() || synchronizesOtherwise(*call)));
+    return isa<llvm::IndirectBrInst>(instruction) ||
+           (call != nullptr && (call->isTerminator() || synchronizesOtherwise(*call)));
   };
   kernel.code = {}; // it may have been derived from another compiler's code before
-  if (function.getInstructionCount() <= MostInstructions && llvm::none_of(llvm::instructions(function), isBeyondUs))
+  if (function.getInstructionCount() <= MostInstructions &&
+      llvm::none_of(llvm::instructions(function), isBeyondUs))
     return Translator(function, notes, values, kernel).translate();
   for (Access &access : kernel.accesses)
     access.site.reset();

@@ -13,6 +13,7 @@ struct TreeNotes {
 };
 
 // Sets Kernel::code and the sites of the accesses, or leaves neither if the kernel cannot be run.
-void translateToCode(const llvm::Function &function, const TreeNotes &notes, Values &values, Kernel &kernel);
+void translateToCode(const llvm::Function &function, const TreeNotes &notes, Values &values,
+                     Kernel &kernel);
 
 } // namespace warplint

@@ -66,7 +66,8 @@ private:
       const Access &other = items[candidate.members[0]].access;
       return candidate.variablePart == variablePart && other.operation == item.access.operation &&
              other.bytes == item.access.bytes && other.hint == item.access.hint &&
-             other.guard == item.access.guard && items[candidate.members[0]].facts.stretch == item.facts.stretch;
+             other.guard == item.access.guard &&
+             items[candidate.members[0]].facts.stretch == item.facts.stretch;
     });
     if (group == groups.end())
       group = groups.insert(group, {variablePart, {}});

@@ -274,7 +274,8 @@ Workload evaluateProgram(llvm::ArrayRef<const HostModule *> modules, const Gpu &
     return ofCalls;
   }
   Workload workload = withOneMeaningEach(given, modules, [&](GivenNames &names) {
-    return Survey(units, whole, {gpu, names, input.files, input.turnOfData}).run(input.arguments, failed);
+    return Survey(units, whole, {gpu, names, input.files, input.turnOfData})
+        .run(input.arguments, failed);
   });
   addMissingLaunches(modules, workload);
   workload.declared = declared;

@@ -21,8 +21,8 @@ struct ProgramInput {
   std::optional<std::vector<std::string>> arguments = {}; // without the program's name
   InputFiles files = {};
   std::vector<StatedCall> calls = {};
-  // If not 0, only the contents of arrays are wanted, up to the launch with this turn. Long loops are
-  // then followed, and a random number that cannot be told is drawn. Other values may be wrong.
+  // If not 0, only the contents of arrays are wanted, up to the launch with this turn. Long loops
+  // are then followed, and a random number that cannot be told is drawn. Other values may be wrong.
   uint64_t turnOfData = 0;
 };
 

@@ -132,7 +132,9 @@ ContentsSite SiteMaker::described(const RecordedContents &contents, std::optiona
   if (isNew)
     entry->second = expandData(recording, contents.file);
   const size_t kept = entry->second.view().size();
-  ContentsSite site{{kept > 0 ? LayerSite::of(entry->second, 0, bytes.value_or(kept)) : LayerSite::unknown()}, {Why::DataRecorded}};
+  ContentsSite site{
+      {kept > 0 ? LayerSite::of(entry->second, 0, bytes.value_or(kept)) : LayerSite::unknown()},
+      {Why::DataRecorded}};
   if (!contents.sample.empty()) {
     site.layers[0].keptBytes = contents.sample[0];
     site.layers[0].stretchBytes = contents.sample[1];
@@ -147,7 +149,8 @@ ContentsSite SiteMaker::described(const RecordedContents &contents, std::optiona
 }
 
 // Only what steers the kernel is expanded; and all of it if a later one may read its results.
-void SiteMaker::addContents(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted, LaunchSite &site) {
+void SiteMaker::addContents(const RecordedLaunch &launch, const Kernel &kernel,
+                            bool areResultsWanted, LaunchSite &site) {
   const SteeringArrays steering = steeringArraysOf(kernel, areResultsWanted);
   for (const RecordedContents &contents : launch.contents) {
     const auto allocation = allocations.find(contents.of);
@@ -166,7 +169,8 @@ void SiteMaker::addContents(const RecordedLaunch &launch, const Kernel &kernel, 
   }
 }
 
-LaunchSite SiteMaker::siteOf(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted) {
+LaunchSite SiteMaker::siteOf(const RecordedLaunch &launch, const Kernel &kernel,
+                             bool areResultsWanted) {
   LaunchSite site{.grid = shapeOf(launch.grid),
                   .block = shapeOf(launch.block),
                   .sharedBytes = constant(launch.sharedBytes, Int64),

@@ -25,7 +25,8 @@ private:
   Expr valueOf(const RecordedLaunch &launch, const Kernel &kernel, size_t index);
   template <class Descriptor> auto withValues(const Descriptor &descriptor);
   ContentsSite described(const RecordedContents &contents, std::optional<uint64_t> bytes);
-  void addContents(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted, LaunchSite &site);
+  void addContents(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted,
+                   LaunchSite &site);
 
   const Recording &recording;
   Workload &workload;

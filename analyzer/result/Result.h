@@ -240,7 +240,7 @@ struct FileInputs {
   // To offer for a name that matches nothing.
   std::set<std::string> kernelNames = {};
   std::set<std::string> valueNames = {};
-  std::string refusal = {}; // of a stated call
+  std::string refusal = {};          // of a stated call
   bool mayGainFromExecution = false; // of some launch
 };
 

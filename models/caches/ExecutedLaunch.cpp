@@ -10,7 +10,8 @@ using Batch = std::vector<const TracedRequest *>;
 
 // What a warp issues without waiting, the first one last. An unrolled loop has the like loads of
 // several iterations in one batch.
-std::vector<Batch> batchesOf(std::span<const TracedRequest> trace, const BoundKernel &bound, const Schedule &schedule) {
+std::vector<Batch> batchesOf(std::span<const TracedRequest> trace, const BoundKernel &bound,
+                             const Schedule &schedule) {
   std::vector<Batch> batches;
   size_t first = 0; // batch of the iterations that go together
   size_t current = 0;
@@ -22,7 +23,8 @@ std::vector<Batch> batchesOf(std::span<const TracedRequest> trace, const BoundKe
     const bool staysInLoop = index > 0 && loops == bound.accesses[before].loops;
     if (staysInLoop && access > before) {
       current += schedule.startsBatch[access] ? 1 : 0;
-    } else if (staysInLoop && !loops.empty() && iterations < schedule.loops[loops.back()].iterationsAtOnce) {
+    } else if (staysInLoop && !loops.empty() &&
+               iterations < schedule.loops[loops.back()].iterationsAtOnce) {
       current = first;
       ++iterations;
     } else {
@@ -47,12 +49,16 @@ void replayWave(std::span<const BlockTrace> blocks, size_t firstSerial, const Bo
   std::vector<Turn> turns;
   for (size_t block = 0; block < blocks.size(); ++block)
     for (size_t warp = 0; warp < blocks[block].size(); ++warp)
-      turns.push_back({batchesOf(blocks[block][warp], bound, schedule), {turns.size(), static_cast<uint32_t>((firstSerial + block) * WarpSize + warp)}});
-  for (; std::erase_if(turns, [](const Turn &turn) { return turn.left.empty(); }), !turns.empty(); cache.drainStores())
+      turns.push_back(
+          {batchesOf(blocks[block][warp], bound, schedule),
+           {turns.size(), static_cast<uint32_t>((firstSerial + block) * WarpSize + warp)}});
+  for (; std::erase_if(turns, [](const Turn &turn) { return turn.left.empty(); }), !turns.empty();
+       cache.drainStores())
     for (auto &[left, warp] : turns) {
       for (const TracedRequest *request : left.back()) {
         const auto &[access, lanes] = *request;
-        const bool waits = cache.issue(bound.accesses[access].access, lanes, warp, rooms[access], events[access]);
+        const bool waits =
+            cache.issue(bound.accesses[access].access, lanes, warp, rooms[access], events[access]);
         events[access].rounds += 1;
         events[access].missingRounds += waits ? 1 : 0;
       }
@@ -62,8 +68,10 @@ void replayWave(std::span<const BlockTrace> blocks, size_t firstSerial, const Bo
 
 } // namespace
 
-std::vector<double> ExecutedLaunch::criticalVisits(const BoundKernel &bound, const Occupancy &occupancy) const {
-  const double blocksInTurn = std::ceil(occupancy.waves) / static_cast<double>(volumeOf(bound.launch.grid));
+std::vector<double> ExecutedLaunch::criticalVisits(const BoundKernel &bound,
+                                                   const Occupancy &occupancy) const {
+  const double blocksInTurn =
+      std::ceil(occupancy.waves) / static_cast<double>(volumeOf(bound.launch.grid));
   std::vector<double> usual;
   std::vector<double> longest;
   double lead = 0;
@@ -71,7 +79,8 @@ std::vector<double> ExecutedLaunch::criticalVisits(const BoundKernel &bound, con
     const BlockVisits visits = observation.visits[block].value_or(BlockVisits());
     usual.push_back(visits.bySlowestWarps * blocksInTurn);
     longest.push_back(visits.inLongestBlock);
-    lead += (longest.back() - usual.back()) * bound.kernel.code.blocks[block].cost.value_or(BlockCost()).chainCycles;
+    lead += (longest.back() - usual.back()) *
+            bound.kernel.code.blocks[block].cost.value_or(BlockCost()).chainCycles;
   }
   return lead > 0 ? longest : usual;
 }
@@ -83,7 +92,8 @@ std::vector<CacheEvents> replayOnSm(const std::vector<BlockTrace> &traces, const
   const uint64_t blocksPerSm = ceilDiv(volumeOf(bound.launch.grid), occupancy.activeSms);
   const uint64_t resident = std::min(blocksPerSm, occupancy.blocksPerSm);
   const bool isPartial = traces.size() < blocksPerSm;
-  const uint64_t wave = std::clamp<uint64_t>(traces.size() / (isPartial && resident < blocksPerSm ? 2 : 1), 1, resident);
+  const uint64_t wave = std::clamp<uint64_t>(
+      traces.size() / (isPartial && resident < blocksPerSm ? 2 : 1), 1, resident);
   const uint64_t earlier = isPartial ? traces.size() / 2 / wave * wave : traces.size();
   std::vector<CacheEvents> total(bound.accesses.size());
   for (size_t first = 0; first < traces.size(); first += blocksPerSm) {
@@ -91,9 +101,11 @@ std::vector<CacheEvents> replayOnSm(const std::vector<BlockTrace> &traces, const
     const size_t end = std::min<size_t>(first + blocksPerSm, traces.size());
     for (size_t block = first; block < end; block += wave) {
       std::vector<CacheEvents> events(total.size());
-      replayWave(std::span(traces).subspan(block, std::min<size_t>(wave, end - block)), block - first, bound,
-                 schedule, rooms, cache, events);
-      const double weight = block < earlier ? 1 : static_cast<double>(blocksPerSm - earlier) / static_cast<double>(traces.size() - earlier);
+      replayWave(std::span(traces).subspan(block, std::min<size_t>(wave, end - block)),
+                 block - first, bound, schedule, rooms, cache, events);
+      const double weight = block < earlier ? 1
+                                            : static_cast<double>(blocksPerSm - earlier) /
+                                                  static_cast<double>(traces.size() - earlier);
       for (size_t index = 0; index < total.size(); ++index)
         addCounts(total[index], events[index], weight);
     }

@@ -14,7 +14,9 @@ struct ExecutedLaunch {
   std::vector<std::optional<Popularity>> popularities = {};
   std::vector<CacheEvents> events = {}; // of the traces alone
 
-  bool hasCounted(size_t access) const { return observation.blocks > 0 && observation.accesses[access]; }
+  bool hasCounted(size_t access) const {
+    return observation.blocks > 0 && observation.accesses[access];
+  }
   // How often the warps that end last run each block of the code, wave after wave. A launch takes
   // as long as its waves of usual blocks, or as its longest block if that is longer.
   std::vector<double> criticalVisits(const BoundKernel &bound, const Occupancy &occupancy) const;

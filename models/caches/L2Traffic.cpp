@@ -182,10 +182,12 @@ double L2Model::writesInTurn(const Stream &stream, const CacheEvents &total) con
     isPlainAtomic |= access.isAtomic() && access.atomic().swapLoop == SwapLoop::None;
     linesOfRequest = std::max(linesOfRequest, ratio(cost.lines, cost.requests));
   }
-  const bool isWalkedByAll = !stream.isRandom && isAtMost(stream.footprints.back().lines, stream.footprints[0].lines);
+  const bool isWalkedByAll =
+      !stream.isRandom && isAtMost(stream.footprints.back().lines, stream.footprints[0].lines);
   const bool isSpread = !isPlainAtomic && lines >= bound.gpu.calibration.l1.storeBufferLines;
   return std::max(requests, isSpread ? calibration.linesOnBusiestSlice * total.l2Sectors : 0) /
-         (isPlainAtomic && isWalkedByAll ? std::min(lines, std::sqrt(lines * linesOfRequest)) : lines);
+         (isPlainAtomic && isWalkedByAll ? std::min(lines, std::sqrt(lines * linesOfRequest))
+                                         : lines);
 }
 
 // A sector goes to DRAM once for each time that it comes into L2, unless it is left dirty.
@@ -243,7 +245,8 @@ void L2Model::predictLocal(const std::vector<CacheEvents> &events,
   const double writtenBackShare =
       1 - calibration.dirtyLines.survival(localBytes(windows.back().blocks) / capacity);
   const auto bytesWrittenBy = [&](size_t index) {
-    return events[index].l2Sectors * SectorBytes * std::min(1.0, ratio(bound.accesses[index].access.bytes, BankBytes));
+    return events[index].l2Sectors * SectorBytes *
+           std::min(1.0, ratio(bound.accesses[index].access.bytes, BankBytes));
   };
   double written = 0;
   for (size_t index = 0; index < accesses.size(); ++index)

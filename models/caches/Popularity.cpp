@@ -57,7 +57,8 @@ std::optional<Popularity> Popularity::of(size_t access, const BoundKernel &bound
     const std::span<Trail> own = std::span(trails).last(WarpSize);
     for (const auto &[issued, lanes] : warp)
       for (unsigned lane = 0; lane < WarpSize && issued == access; ++lane)
-        own[lane].push_back((lanes.active >> lane & 1) != 0 ? std::optional(lanes.address[lane]) : std::nullopt);
+        own[lane].push_back((lanes.active >> lane & 1) != 0 ? std::optional(lanes.address[lane])
+                                                            : std::nullopt);
     if (own[0].size() > MostSteps)
       return std::nullopt;
   }

@@ -16,7 +16,8 @@ unsigned indirections(const Expr &address) {
 // Known indices that keep a warp's lanes together are taken to be in order.
 bool looksRandom(const Expr &address, const RequestCost &cost, bool isExecuted) {
   return address.dependsOn(source::Data | source::Random) ||
-         (address.dependsOn(isExecuted ? source::Stored | source::Opaque : source::Stored) && isScattered(cost));
+         (address.dependsOn(isExecuted ? source::Stored | source::Opaque : source::Stored) &&
+          isScattered(cost));
 }
 
 bool followsEarlierLoad(const Access &access, size_t loops) {
@@ -134,13 +135,16 @@ BodySummary markBatches(const BoundKernel &bound, const std::vector<Step> &body,
   return summary;
 }
 
-std::optional<double> executedTrips(size_t loop, const BoundKernel &bound, const ExecutedLaunch *executed) {
+std::optional<double> executedTrips(size_t loop, const BoundKernel &bound,
+                                    const ExecutedLaunch *executed) {
   if (executed == nullptr)
     return std::nullopt;
   const auto [before, header] = bound.kernel.code.loops[loop];
   const std::optional<BlockVisits> &entries = executed->observation.visits[before];
   const std::optional<BlockVisits> &iterations = executed->observation.visits[header];
-  return entries && iterations ? std::optional(std::max(1.0, ratio(iterations->byWarps, entries->byWarps))) : std::nullopt;
+  return entries && iterations
+             ? std::optional(std::max(1.0, ratio(iterations->byWarps, entries->byWarps)))
+             : std::nullopt;
 }
 
 } // namespace

@@ -10,7 +10,7 @@ inline bool isScattered(const RequestCost &cost) { return cost.transactions > 2 
 
 struct Schedule {
   Schedule(const BoundKernel &bound, const std::vector<AccessPrediction> &requests,
- const ExecutedLaunch *executed = nullptr);
+           const ExecutedLaunch *executed = nullptr);
   Schedule(const BoundKernel &, std::vector<AccessPrediction> &&) = delete;
 
   struct LoopPace {

@@ -2,8 +2,8 @@
 
 #include "models/base/Assert.h"
 
-#include <bit>
 #include "models/requests/Tiles.h"
+#include <bit>
 
 namespace warplint {
 namespace {
@@ -55,7 +55,8 @@ SmCache::SmCache(const BoundKernel &bound, double share, const Occupancy &occupa
               static_cast<double>(occupancy.activeSms)),
       textureSectors(share * static_cast<double>(bound.gpu.textureCacheBytes) / SectorBytes) {}
 
-bool SmCache::issue(const Access &access, const LaneAddresses &lanes, Issuer warp, double room, CacheEvents &events) {
+bool SmCache::issue(const Access &access, const LaneAddresses &lanes, Issuer warp, double room,
+                    CacheEvents &events) {
   bool waitsForL2 = false;
   const auto lookUp = [&](const LaneAddresses &part) {
     waitsForL2 |= request(access, part, warp.serial, room, events);
@@ -66,7 +67,8 @@ bool SmCache::issue(const Access &access, const LaneAddresses &lanes, Issuer war
     lookUp(lanes);
   else
     for (unsigned word = 0; word < ceilDiv(access.bytes, BankBytes); ++word)
-      lookUp(interleavedLocal(lanes, word).shifted(LocalMemoryBase + warp.slot * frameBytes * WarpSize));
+      lookUp(interleavedLocal(lanes, word)
+                 .shifted(LocalMemoryBase + warp.slot * frameBytes * WarpSize));
   return waitsForL2;
 }
 
@@ -244,8 +246,9 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
   const L1Calibration &l1 = bound->gpu.calibration.l1;
   // Parts of a thread's words on the stack go on one by one (`ownTable`).
   const bool isPartOfWord = access.space == Space::Local && access.bytes < BankBytes;
-  const bool isBuffered =
-      line.lastStore != 0 && storedLines - line.lastStore < l1.storeBufferLines && !bypasses && !isPartOfWord;
+  const bool isBuffered = line.lastStore != 0 &&
+                          storedLines - line.lastStore < l1.storeBufferLines && !bypasses &&
+                          !isPartOfWord;
   const double merged = isBuffered ? mergedShare(l1, static_cast<double>(linesInRequest)) : 0;
   line.lastStore = ++storedLines;
   clean(line, events);

@@ -42,8 +42,10 @@ public:
     uint64_t slot = 0;   // on the SM, which says where its stack lies
     uint32_t serial = 0; // block by block, WarpSize numbers to each
   };
-  // `room` is what a line takes of this SM's part of L2. Returns whether the warp had to wait for L2.
-  bool issue(const Access &access, const LaneAddresses &lanes, Issuer warp, double room, CacheEvents &events);
+  // `room` is what a line takes of this SM's part of L2. Returns whether the warp had to wait for
+  // L2.
+  bool issue(const Access &access, const LaneAddresses &lanes, Issuer warp, double room,
+             CacheEvents &events);
   // The same for one instruction's lanes at their addresses in global memory.
   bool request(const Access &access, const LaneAddresses &lanes, uint32_t warp, double room,
                CacheEvents &events);

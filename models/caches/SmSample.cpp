@@ -37,8 +37,8 @@ public:
       : bound(bound), schedule(schedule), requests(schedule.requests), occupancy(occupancy),
         rooms(rooms), events(requests.size()), blocks(volumeOf(bound.launch.grid)),
         blocksPerSm(ceilDiv(blocks, occupancy.activeSms)),
-        resident(std::min(blocksPerSm, occupancy.blocksPerSm)),
-        ofBatch(requests.size()), plan(makePlan()) {}
+        resident(std::min(blocksPerSm, occupancy.blocksPerSm)), ofBatch(requests.size()),
+        plan(makePlan()) {}
 
   // From the wave that has `firstBlock`, or else in the middle of the launch.
   std::vector<CacheEvents> run(std::optional<uint64_t> firstBlock = {}) {
@@ -303,8 +303,8 @@ std::vector<CacheEvents> sampleSm(const BoundKernel &bound, const Schedule &sche
   return sampled;
 }
 
-std::vector<CacheEvents> scaledToLaunch(const std::vector<CacheEvents> &sampled, const BoundKernel &bound,
-                                        const Schedule &schedule) {
+std::vector<CacheEvents> scaledToLaunch(const std::vector<CacheEvents> &sampled,
+                                        const BoundKernel &bound, const Schedule &schedule) {
   std::vector<CacheEvents> scaled(sampled.size());
   for (size_t index = 0; index < sampled.size(); ++index) {
     if (!schedule.reachesL1[index])

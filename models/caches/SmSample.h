@@ -15,7 +15,7 @@ std::vector<CacheEvents> sampleSm(const BoundKernel &bound, const Schedule &sche
                                   const Occupancy &occupancy, const std::vector<double> &rooms);
 
 // All but the rounds.
-std::vector<CacheEvents> scaledToLaunch(const std::vector<CacheEvents> &sampled, const BoundKernel &bound,
-                                        const Schedule &schedule);
+std::vector<CacheEvents> scaledToLaunch(const std::vector<CacheEvents> &sampled,
+                                        const BoundKernel &bound, const Schedule &schedule);
 
 } // namespace warplint

@@ -83,8 +83,9 @@ double waitingTime(const CacheEvents &events, const AccessPrediction &prediction
   const double fromL1 = prediction.path == Path::Texture ? fromL2 * time.textureHitLatencyShare
                                                          : time.l1Latency * slowdownOf(gpu);
   const double fromDram = waitingSms * prediction.traffic.dramReadBytes;
-  const double dramShare = std::min({1.0, ratio(fromDram, events.l2Sectors * SectorBytes),
-                                     ratio(fromDram / gpu.dramFetchBytes / sms, events.missingRounds)});
+  const double dramShare =
+      std::min({1.0, ratio(fromDram, events.l2Sectors * SectorBytes),
+                ratio(fromDram / gpu.dramFetchBytes / sms, events.missingRounds)});
   WARPLINT_ASSERT(isAtMost(events.missingRounds, events.rounds));
   return events.rounds * fromL1 +
          events.missingRounds * (fromL2 + dramShare * (time.dramLatency - time.l2Latency) - fromL1);
@@ -93,13 +94,19 @@ double waitingTime(const CacheEvents &events, const AccessPrediction &prediction
 // Writes to one line go one after another. A float's sum also waits for the one before on its word,
 // but the sectors of one request overlap in that. A sum by compare-and-swap needs a trip to the SM
 // and back between any two that succeed.
-double timeInTurn(const Access &access, const AccessPrediction &prediction, double attempts, const Gpu &gpu) {
+double timeInTurn(const Access &access, const AccessPrediction &prediction, double attempts,
+                  const Gpu &gpu) {
   const TimeCalibration &time = gpu.calibration.time;
   const Traffic &traffic = prediction.traffic;
   const RequestCost &cost = prediction.cost;
-  const double ofWord = access.atomic().addsFloats ? ratio(time.atomicOnOneLine * cost.lines, cost.transactions - cost.conflicts) : 0;
-  const double ofEach = !access.isAtomic() ? time.writeToOneLine
-                                           : std::max(ofWord, time.integerAtomicOnOneLine * (access.bytes < BankBytes ? time.narrowAtomicCost : 1));
+  const double ofWord = access.atomic().addsFloats ? ratio(time.atomicOnOneLine * cost.lines,
+                                                           cost.transactions - cost.conflicts)
+                                                   : 0;
+  const double ofEach =
+      !access.isAtomic()
+          ? time.writeToOneLine
+          : std::max(ofWord, time.integerAtomicOnOneLine *
+                                 (access.bytes < BankBytes ? time.narrowAtomicCost : 1));
   const double successes = access.atomic().swapLoop == SwapLoop::Accumulates && attempts > 1
                                ? traffic.writesPerElement / attempts
                                : 0;
@@ -188,7 +195,8 @@ double latencyTime(const LaunchDemand &work, const Demand &total, const Gpu &gpu
   const double turnarounds = (work.waves - 1) * time.blockTurnaround *
                              std::sqrt(work.warps / work.blocks / WarpsOfMeasuredBlock);
   const double fetching = work.codeInstructions * time.instructionFetch * slowdownOf(gpu);
-  return total.waitNanoseconds + std::max(runOfWarp, fetching) + (work.waves - 1) * runOfWarp + turnarounds;
+  return total.waitNanoseconds + std::max(runOfWarp, fetching) + (work.waves - 1) * runOfWarp +
+         turnarounds;
 }
 
 // The busiest of an SM's schedulers and pipes, in cycles of all SMs together.
@@ -220,11 +228,12 @@ void addWork(const auto &part, double warps, double lanes, const Gpu &gpu, Launc
   work.needed.arithmetic += lanes / WarpSize * part.instructions;
   addCounts(work.needed.pipes, part.pipes, lanes / WarpSize);
   const TensorWork &tensor = part.tensor;
-  work.needed.multiplyAdds += warps * (tensor.narrowSums + tensor.wideSums + tensor.doubles + tensor.warpgroups +
-                                       tensor.integers + tensor.largeDoubles);
+  work.needed.multiplyAdds += warps * (tensor.narrowSums + tensor.wideSums + tensor.doubles +
+                                       tensor.warpgroups + tensor.integers + tensor.largeDoubles);
 }
 
-using PartNumber = std::pair<std::optional<size_t>, std::optional<size_t>>; // its loop and its index
+using PartNumber =
+    std::pair<std::optional<size_t>, std::optional<size_t>>; // its loop and its index
 
 // Returns the parts that it has added: those of which no block was skipped.
 std::set<PartNumber> addExecutedArithmetic(const BoundKernel &bound, const ExecutedLaunch &executed,
@@ -248,7 +257,8 @@ std::set<PartNumber> addExecutedArithmetic(const BoundKernel &bound, const Execu
     if (const std::optional<BlockVisits> &seen = visits[code.loops[loop].header];
         seen && bound.kernel.loops[loop].isUnrolledByFour) {
       added.emplace(loop, std::nullopt);
-      addWork(Arithmetic{.instructions = -bound.gpu.calibration.schedule.savedByUnrolling}, seen->byWarps, seen->byLanes, bound.gpu, work);
+      addWork(Arithmetic{.instructions = -bound.gpu.calibration.schedule.savedByUnrolling},
+              seen->byWarps, seen->byLanes, bound.gpu, work);
     }
   work.longestBlockShare = skipped.empty() ? executed.observation.longestBlockShare : 0;
   return added;
@@ -256,7 +266,8 @@ std::set<PartNumber> addExecutedArithmetic(const BoundKernel &bound, const Execu
 
 // What only some threads do, such as the end of a reduction, falls to the first warp. What only
 // some blocks do falls to the first block, and no launch is shorter than that.
-void addArithmetic(const BoundKernel &bound, const std::set<PartNumber> &executed, LaunchDemand &work) {
+void addArithmetic(const BoundKernel &bound, const std::set<PartNumber> &executed,
+                   LaunchDemand &work) {
   double ofAverageWarp = 0;
   double ofFirstWarp = 0;
   double ofFirstBlock = 0;
@@ -279,11 +290,15 @@ void addArithmetic(const BoundKernel &bound, const std::set<PartNumber> &execute
 }
 
 // The share of an access's requests that the launch waits for, one after another.
-double criticalShare(size_t index, const BoundKernel &bound, const Schedule &schedule, const LaunchDemand &work) {
+double criticalShare(size_t index, const BoundKernel &bound, const Schedule &schedule,
+                     const LaunchDemand &work) {
   const std::optional<AccessSite> &site = bound.kernel.accesses[index].site;
   const std::optional<BlockVisits> visits =
-      site && schedule.executed != nullptr ? schedule.executed->observation.visits[bound.kernel.code.siteBlocks[site->number]] : std::nullopt;
-  return std::max(work.waves / work.warps, visits ? ratio(visits->inLongestBlock, visits->byWarps) : 0);
+      site && schedule.executed != nullptr
+          ? schedule.executed->observation.visits[bound.kernel.code.siteBlocks[site->number]]
+          : std::nullopt;
+  return std::max(work.waves / work.warps,
+                  visits ? ratio(visits->inLongestBlock, visits->byWarps) : 0);
 }
 
 } // namespace
@@ -306,8 +321,11 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
   work.warps = work.blocks * static_cast<double>(bound.launch.warpsPerBlock());
   work.waves = std::ceil(occupancy.waves);
   work.sms = static_cast<double>(occupancy.activeSms);
-  addArithmetic(bound, schedule.executed != nullptr ? addExecutedArithmetic(bound, *schedule.executed, occupancy, work)
-                                                    : std::set<PartNumber>(), work);
+  addArithmetic(bound,
+                schedule.executed != nullptr
+                    ? addExecutedArithmetic(bound, *schedule.executed, occupancy, work)
+                    : std::set<PartNumber>(),
+                work);
   const double cyclesPerFill = cyclesPerFillOf(bound, schedule.requests);
   for (size_t index = 0; index < events.size(); ++index) {
     const Access &access = bound.accesses[index].access;
@@ -318,12 +336,16 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
     const bool isCommon = !access.address.dependsOn(source::Block | source::Unknowable) &&
                           access.space != Space::Local;
     const double warpsOfRound = ratio(prediction.cost.requests, events[index].rounds);
-    work.accesses.push_back(demandOf(access, events[index], prediction, atRandomPlaces,
-                                     loops.empty() ? 1 : schedule.loops[loops.back()].trips,
-                                     cyclesPerFill, isCommon ? std::clamp(warpsOfRound, 1.0, work.sms) : 1, std::clamp(warpsOfRound * work.blocks / work.warps, 1.0, work.sms), bound.gpu));
+    work.accesses.push_back(
+        demandOf(access, events[index], prediction, atRandomPlaces,
+                 loops.empty() ? 1 : schedule.loops[loops.back()].trips, cyclesPerFill,
+                 isCommon ? std::clamp(warpsOfRound, 1.0, work.sms) : 1,
+                 std::clamp(warpsOfRound * work.blocks / work.warps, 1.0, work.sms), bound.gpu));
     if (access.atomic().collisions == Collisions::Retry)
-      work.accesses.back().waitNanoseconds = criticalShare(index, bound, schedule, work) * prediction.cost.transactions / WavefrontsOfAttempt *
-                                             bound.gpu.calibration.time.sharedSwapRoundTrip * slowdownOf(bound.gpu);
+      work.accesses.back().waitNanoseconds = criticalShare(index, bound, schedule, work) *
+                                             prediction.cost.transactions / WavefrontsOfAttempt *
+                                             bound.gpu.calibration.time.sharedSwapRoundTrip *
+                                             slowdownOf(bound.gpu);
     if (isOverLink(bound.accesses[index], bound))
       moveToLink(prediction.traffic, work.accesses.back());
     else

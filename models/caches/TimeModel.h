@@ -48,7 +48,7 @@ struct LaunchDemand {
   double arithmetic = 0;         // instructions
   double tensorCycles = 0;       // of all SMs together
   PipeWork pipes = {};
-  double chainCycles = 0; // of a block's slowest warp
+  double chainCycles = 0;      // of a block's slowest warp
   double codeInstructions = 0; // that run at all
   double blocks = 1;
   double warps = 1;
@@ -58,7 +58,9 @@ struct LaunchDemand {
   NeededWork needed = {};
   double longestBlockShare = 0; // of all work, where blocks are known to differ
 
-  double busiestSmShare() const { return std::max(longestBlockShare, std::ceil(blocks / sms) / blocks); }
+  double busiestSmShare() const {
+    return std::max(longestBlockShare, std::ceil(blocks / sms) / blocks);
+  }
 };
 
 enum class Bottleneck : uint8_t { L1, L2, Dram, Latency, Arithmetic, Tensor, Link, BlockStarts };

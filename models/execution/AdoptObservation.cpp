@@ -20,20 +20,26 @@ AccessPrediction predictionFrom(const ObservedAccess &seen, const Observation &o
   const BoundAccess &member = bound.accesses[index];
   const bool isWhole = observation.blocks == volumeOf(bound.launch.grid);
   AccessPrediction prediction{
-      .basis = member.usesAssumedValue ? Basis::Assumed : isWhole ? Basis::Exact : Basis::Estimated,
-      .reasons = {{.why = isWhole ? Why::ExecutedWhole : Why::ExecutedSample, .number = observation.blocks}},
+      .basis = member.usesAssumedValue ? Basis::Assumed
+               : isWhole               ? Basis::Exact
+                                       : Basis::Estimated,
+      .reasons = {{.why = isWhole ? Why::ExecutedWhole : Why::ExecutedSample,
+                   .number = observation.blocks}},
       .path = bound.rules.pathOf(member.access),
       .hint = member.access.hint,
       .cost = seen.cost,
-      .dependsOnData = seen.lanesMove && bound.kernel.accesses[index].address.dependsOn(source::Data),
+      .dependsOnData =
+          seen.lanesMove && bound.kernel.accesses[index].address.dependsOn(source::Data),
       .usesContents = true,
       .example = seen.example};
   addRetriesOfOtherWarps(bound, member, prediction.cost);
   std::vector<Reason> doubts = {observation.doubt};
   if (seen.cost.instructions > 0) {
     doubts.push_back({mayBeOutOfStep(bound, member) ? Why::OutOfStep : Why::None});
-    doubts.push_back(member.access.isImage() && member.texture.isFiltered ? Reason{Why::Filtered} : Reason());
-    std::ranges::copy(doubtsAboutMachine(member.access, bound.rules, seen.example), std::back_inserter(doubts));
+    doubts.push_back(member.access.isImage() && member.texture.isFiltered ? Reason{Why::Filtered}
+                                                                          : Reason());
+    std::ranges::copy(doubtsAboutMachine(member.access, bound.rules, seen.example),
+                      std::back_inserter(doubts));
   }
   for (const Reason &doubt : doubts)
     if (doubt) {
@@ -47,7 +53,9 @@ AccessPrediction predictionFrom(const ObservedAccess &seen, const Observation &o
 std::optional<double> growthOfIterations(const Observation &observation, const BoundKernel &bound,
                                          const BoundAccess &member) {
   const std::optional<BlockVisits> visits =
-      member.loops.empty() ? std::nullopt : observation.visits[bound.kernel.code.loops[member.loops.back()].header];
+      member.loops.empty()
+          ? std::nullopt
+          : observation.visits[bound.kernel.code.loops[member.loops.back()].header];
   const double taken = visits ? countExecutions(bound.domainOf(member.loops, boolean(true))) : 0;
   return visits && taken > 0 ? std::optional(visits->byWarps / taken) : std::nullopt;
 }
@@ -74,13 +82,17 @@ std::vector<double> adopt(const Observation &observation, const BoundKernel &bou
       prediction = predictionFrom(*seen, observation, bound, index);
     } else if (const std::optional<double> growth = growthOfIterations(observation, bound, member);
                growth && std::erase_if(prediction.reasons, [](const Reason &reason) {
-                 return reason.why == Why::LoopEndsOnData || reason.why == Why::LoopEndsOnDataAlone || reason.why == Why::Segments;
-               }) > 0) {
+                           return reason.why == Why::LoopEndsOnData ||
+                                  reason.why == Why::LoopEndsOnDataAlone ||
+                                  reason.why == Why::Segments;
+                         }) > 0) {
       growths[index] = *growth;
       addCounts(prediction.cost, std::exchange(prediction.cost, {}), *growth);
       if (std::optional<Bounds> &bounds = prediction.bounds)
         bounds = {bounds->best * *growth, bounds->worst * *growth};
-      prediction.reasons.push_back({.why = Why::IterationsExecuted, .number = observation.blocks, .loop = member.loops.back()});
+      prediction.reasons.push_back({.why = Why::IterationsExecuted,
+                                    .number = observation.blocks,
+                                    .loop = member.loops.back()});
     }
   }
   return growths;

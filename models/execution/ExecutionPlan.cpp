@@ -60,7 +60,8 @@ ExecutionPlan::ExecutionPlan(const KernelCode &code, const CodeSlice &slice) {
     return planned;
   };
   for (const CodeBlock &block : code.blocks) {
-    PlannedBlock &planned = blocks.emplace_back(PlannedBlock{{}, numbers[block.selector], block.edges});
+    PlannedBlock &planned =
+        blocks.emplace_back(PlannedBlock{{}, numbers[block.selector], block.edges});
     for (Register step = block.first; step < block.end; ++step)
       if (const Kind kind = code.steps[step].kind; slice.needs(step) && kind == Kind::Merge)
         planned.merges.push_back(numbers[step]);

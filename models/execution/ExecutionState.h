@@ -19,7 +19,7 @@ using EarlierLaunches = std::map<size_t, EarlierLaunch>; // by Layer::writer
 struct ExecutionState {
   uint64_t budget = 0;
   uint64_t work = 0;
-  Reason doubt = {}; // about any data that was read
+  Reason doubt = {};                  // about any data that was read
   std::set<std::string> lacking = {}; // the arrays that were read, and whose contents are unknown
   // To compare two kernels, any function will do for one that we do not model.
   bool inventsFunctions = false;

@@ -35,7 +35,8 @@ bool Executor::dependsOnOrder() const {
   for (const Areas &areas : areasOfAllocations(launch))
     global |= areas;
   return warps.size() * volumeOf(launch.grid) > 1 &&
-         (readsAtomic || memory.hasRace || (volumeOf(launch.grid) > 1 && (slice.read & slice.written & global).any()));
+         (readsAtomic || memory.hasRace ||
+          (volumeOf(launch.grid) > 1 && (slice.read & slice.written & global).any()));
 }
 
 BlockEnding Executor::runAfter(uint64_t block, double othersPerBlockRun) {
@@ -45,7 +46,9 @@ BlockEnding Executor::runAfter(uint64_t block, double othersPerBlockRun) {
     place.set(address);
     memory.load(place, 1, 0, type, value);
     Lanes later = value;
-    later.set(lowBits(value.at(0) + std::llround(static_cast<double>(counter.second) * othersPerBlockRun), type.bits));
+    later.set(
+        lowBits(value.at(0) + std::llround(static_cast<double>(counter.second) * othersPerBlockRun),
+                type.bits));
     later.unknown = value.unknown;
     memory.store(place, later, 1, 0, type);
   }
@@ -74,7 +77,8 @@ BlockEnding Executor::run(uint64_t block) {
       if (listener != nullptr && listener->hasEnough())
         return BlockEnding::Unwanted;
     }
-  return !isStuck && std::ranges::all_of(warps, &Warp::hasEnded) ? BlockEnding::Done : BlockEnding::Stuck;
+  return !isStuck && std::ranges::all_of(warps, &Warp::hasEnded) ? BlockEnding::Done
+                                                                 : BlockEnding::Stuck;
 }
 
 void Executor::start(Warp &warp, const Dim3 &block) {
@@ -90,7 +94,8 @@ void Executor::start(Warp &warp, const Dim3 &block) {
   warp.barrier.reset();
 }
 
-void Executor::setGiven(const CodeStep &step, unsigned warp, const Dim3 &block, Lanes &value) const {
+void Executor::setGiven(const CodeStep &step, unsigned warp, const Dim3 &block,
+                        Lanes &value) const {
   switch (step.op) {
   case Op::BlockIdx: return value.set(block[step.number]);
   case Op::BlockDim: return value.set(launch.block[step.number]);
@@ -151,7 +156,8 @@ void Executor::branch(Warp &warp) {
   LaneMask left = warp.active;
   std::pair<const CodeEdge *, LaneMask> back = {};
   for (const CodeEdge &edge : block.edges) {
-    const LaneMask lanes = &edge == &block.edges.back() ? left : left & selector.whereEqual(edge.selected);
+    const LaneMask lanes =
+        &edge == &block.edges.back() ? left : left & selector.whereEqual(edge.selected);
     left &= ~lanes;
     if (lanes != 0 && edge.to <= warp.block)
       back = {&edge, back.second | lanes};

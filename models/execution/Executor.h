@@ -15,7 +15,8 @@ public:
   virtual ~ExecutionListener() = default;
 
   // The operands are those of the Request.
-  virtual void onRequest(uint32_t site, unsigned warp, LaneMask lanes, const std::array<Lanes *, 3> &operands) = 0;
+  virtual void onRequest(uint32_t site, unsigned warp, LaneMask lanes,
+                         const std::array<Lanes *, 3> &operands) = 0;
   // A block of the code is skipped for the first time.
   virtual void onSkip(uint32_t block) = 0;
   virtual bool hasEnough() const = 0;
@@ -30,7 +31,8 @@ public:
            ExecutionListener *listener = nullptr);
 
   BlockEnding run(uint64_t block);
-  // As if the others had run too, each adding to the counters in global memory what those so far have.
+  // As if the others had run too, each adding to the counters in global memory what those so far
+  // have.
   BlockEnding runAfter(uint64_t block, double othersPerBlockRun);
   // Whether threads may see each other's writes in an order that no barrier settles.
   bool dependsOnOrder() const;
@@ -87,7 +89,7 @@ private:
   std::vector<Warp> warps;
   std::map<uint64_t, Barrier> barriers;
   std::map<uint64_t, std::pair<Type, int64_t>> counters; // by address, with what was added to them
-  std::vector<Lanes> moving; // along an edge
+  std::vector<Lanes> moving;                             // along an edge
   bool readsAtomic = false;
   bool readsGlobalAtomic = false;
   bool isStuck = false;

@@ -94,7 +94,8 @@ LaneMask InitialContents::readLayer(const Layer &layer, const LaneValues &offset
   return lanes & ~(placing.within | placing.across);
 }
 
-void InitialContents::readInHalves(const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits) {
+void InitialContents::readInHalves(const LaneValues &offsets, LaneMask lanes, Type type,
+                                   Lanes &bits) {
   const int64_t half = bytesIn(type) / 2;
   const Type part = {static_cast<uint8_t>(8 * half)};
   LaneValues later = offsets;
@@ -118,12 +119,14 @@ void InitialContents::readFormula(const Expr &formula, const Placing &placing, L
   const Type type = formula.type();
   forEachBit(placing.within, [&](unsigned lane) {
     const uint64_t element = (*elements)[lane];
-    bits.values[lane] = (type.isFloat ? compute(Op::Reinterpret, {type.bits}, type, element, 0) : element) >>
-                        8 * placing.phases[lane];
+    bits.values[lane] =
+        (type.isFloat ? compute(Op::Reinterpret, {type.bits}, type, element, 0) : element) >>
+        8 * placing.phases[lane];
   });
 }
 
-const LaneValues *InitialContents::evaluate(const Expr &formula, std::span<const LaneValues> inputs) {
+const LaneValues *InitialContents::evaluate(const Expr &formula,
+                                            std::span<const LaneValues> inputs) {
   if (formula.dependsOn(source::Random))
     state->addDoubt({Why::RandomData});
   LaneFormula &compiled = formulas.try_emplace(formula, formula).first->second;

@@ -25,7 +25,8 @@ private:
 
   static Placing place(const Layer &layer, const LaneValues &offsets, LaneMask lanes, Type type);
   // Returns the lanes that the layer does not cover.
-  LaneMask readLayer(const Layer &layer, const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits);
+  LaneMask readLayer(const Layer &layer, const LaneValues &offsets, LaneMask lanes, Type type,
+                     Lanes &bits);
   void readInHalves(const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits);
   void readFormula(const Expr &formula, const Placing &placing, Lanes &bits);
   const LaneValues *evaluate(const Expr &formula, std::span<const LaneValues> inputs);

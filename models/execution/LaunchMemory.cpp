@@ -15,8 +15,9 @@ unsigned bytesIn(Type type) { return (type.bits + 7) / 8; }
 // By its parameter, as the user knows it.
 std::string nameOfAllocation(size_t allocation, const Kernel &kernel, const Launch &launch) {
   const auto passed = std::ranges::find(launch.arguments, allocation, &Argument::allocation);
-  return passed != launch.arguments.end() ? kernel.parameters[passed - launch.arguments.begin()].name
-                                          : "memory";
+  return passed != launch.arguments.end()
+             ? kernel.parameters[passed - launch.arguments.begin()].name
+             : "memory";
 }
 
 } // namespace
@@ -50,12 +51,13 @@ LaunchMemory::LaunchMemory(const Kernel &kernel, const Launch &launch, Execution
       continue;
     }
     const auto contents = launch.variables.find(index);
-    starts.push_back(add({.name = object.name,
-                          .space = object.space,
-                          .bytes = object.bytes,
-                          .contents = contents != launch.variables.end() ? contents->second : Contents()},
-                         FirstVariableSlot + std::hash<std::string>()(object.qualifiedName()) % FirstVariableSlot,
-                         areaOfObject(kernel, index)));
+    starts.push_back(add(
+        {.name = object.name,
+         .space = object.space,
+         .bytes = object.bytes,
+         .contents = contents != launch.variables.end() ? contents->second : Contents()},
+        FirstVariableSlot + std::hash<std::string>()(object.qualifiedName()) % FirstVariableSlot,
+        areaOfObject(kernel, index)));
   }
 }
 
@@ -85,7 +87,8 @@ uint64_t LaunchMemory::offsetIn(const Piece &piece, uint64_t address, unsigned t
   return address - piece.start + (piece.space == Space::Local ? thread * frameBytes : 0);
 }
 
-void LaunchMemory::read(Piece &piece, const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits) {
+void LaunchMemory::read(Piece &piece, const LaneValues &offsets, LaneMask lanes, Type type,
+                        Lanes &bits) {
   const unsigned bytes = bytesIn(type);
   std::array<WrittenBytes::Word, WarpSize> words;
   LaneMask written = 0;
@@ -109,11 +112,13 @@ void LaunchMemory::read(Piece &piece, const LaneValues &offsets, LaneMask lanes,
   });
 }
 
-void LaunchMemory::load(const Lanes &address, LaneMask lanes, unsigned warp, Type type, Lanes &result) {
+void LaunchMemory::load(const Lanes &address, LaneMask lanes, unsigned warp, Type type,
+                        Lanes &result) {
   result.unknown = address.unknown;
   lanes &= ~address.unknown;
   const Piece *common = address.isUniform ? pieceAt(address.values[0]) : nullptr;
-  const bool isOnce = lanes != 0 && (std::has_single_bit(lanes) || (common != nullptr && common->space != Space::Local));
+  const bool isOnce = lanes != 0 && (std::has_single_bit(lanes) ||
+                                     (common != nullptr && common->space != Space::Local));
   const LaneMask loaded = isOnce ? lanes & -lanes : lanes;
   state.work += std::popcount(loaded) / LanesPerOperation;
   LaneValues &values = result.toWrite();
@@ -125,7 +130,8 @@ void LaunchMemory::load(const Lanes &address, LaneMask lanes, unsigned warp, Typ
       if (pieceAt(address.at(lane)) != piece)
         return;
       together |= 1U << lane;
-      offsets[lane] = piece != nullptr ? offsetIn(*piece, address.at(lane), warp * WarpSize + lane) : 0;
+      offsets[lane] =
+          piece != nullptr ? offsetIn(*piece, address.at(lane), warp * WarpSize + lane) : 0;
     });
     if (piece != nullptr)
       read(*piece, offsets, together, type, result);
@@ -143,16 +149,21 @@ void LaunchMemory::load(const Lanes &address, LaneMask lanes, unsigned warp, Typ
   }
 }
 
-void LaunchMemory::store(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp, Type type) {
+void LaunchMemory::store(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp,
+                         Type type) {
   const unsigned bytes = bytesIn(type);
-  const ByteState known = !type.isFloat ? ByteState::Integer : bytes == 4 ? ByteState::Float : ByteState::Double;
+  const ByteState known = !type.isFloat ? ByteState::Integer
+                          : bytes == 4  ? ByteState::Float
+                                        : ByteState::Double;
   state.work += std::popcount(lanes) / LanesPerOperation;
   forEachBit(lanes, [&](unsigned lane) {
     Piece *piece = pieceAt(address.at(lane));
     if (piece == nullptr)
       return;
     const uint64_t offset = offsetIn(*piece, address.at(lane), warp * WarpSize + lane);
-    const uint64_t bits = type.isFloat ? compute(Op::Reinterpret, {type.bits}, type, value.at(lane), 0) : value.at(lane);
+    const uint64_t bits = type.isFloat
+                              ? compute(Op::Reinterpret, {type.bits}, type, value.at(lane), 0)
+                              : value.at(lane);
     const ByteState kind = (value.unknown >> lane & 1) != 0 ? ByteState::Unknown : known;
     const size_t pages = piece->written.pageCount();
     const unsigned width = offset % bytes == 0 ? bytes : 1;
@@ -162,7 +173,8 @@ void LaunchMemory::store(const Lanes &address, const Lanes &value, LaneMask lane
   });
 }
 
-void LaunchMemory::noteRaces(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp, Type type) {
+void LaunchMemory::noteRaces(const Lanes &address, const Lanes &value, LaneMask lanes,
+                             unsigned warp, Type type) {
   constexpr uint64_t MostWords = 1 << 16;
   forEachBit(bytesIn(type) >= BankBytes ? lanes : 0, [&](unsigned lane) {
     const uint64_t word = (address.at(lane) - SharedWindow) / BankBytes;
@@ -170,7 +182,8 @@ void LaunchMemory::noteRaces(const Lanes &address, const Lanes &value, LaneMask 
       return;
     sharedStores.resize(std::max(sharedStores.size(), word + 1));
     const SharedStore earlier = std::exchange(sharedStores[word], {phase, warp, value.at(lane)});
-    hasRace |= earlier.phase == phase && earlier.warp != warp && earlier.value != value.at(lane) && value.unknown == 0;
+    hasRace |= earlier.phase == phase && earlier.warp != warp && earlier.value != value.at(lane) &&
+               value.unknown == 0;
   });
 }
 

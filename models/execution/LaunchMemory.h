@@ -39,8 +39,10 @@ public:
   void forget(Areas areas);
   void beginBlock();
 
-  // Before a store. In a race, two warps store different values to a shared word between two barriers.
-  void noteRaces(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp, Type type);
+  // Before a store. In a race, two warps store different values to a shared word between two
+  // barriers.
+  void noteRaces(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp,
+                 Type type);
   void passBarrier() { ++phase; }
   bool hasRace = false;
 

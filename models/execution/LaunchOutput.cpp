@@ -22,7 +22,8 @@ int64_t floorDiv(int64_t dividend, int64_t divisor) {
 
 } // namespace
 
-LaunchOutput::LaunchOutput(const Kernel &kernel, const Launch &launch, size_t allocation, ExecutionState &state)
+LaunchOutput::LaunchOutput(const Kernel &kernel, const Launch &launch, size_t allocation,
+                           ExecutionState &state)
     : kernel(kernel), launch(launch), state(state),
       executor(kernel, launch, areasOfAllocations(launch)[allocation], state),
       start(executor.memory.startOf(allocation)),
@@ -77,7 +78,8 @@ LaunchOutput::Tiling LaunchOutput::findTiling() {
     Dim3 neighbour = found.origin;
     if (++neighbour[axis] == launch.grid[axis])
       continue;
-    if (const auto others = stretchesOf(neighbour); !others.empty() && others[0].first > found.stretches[0].first)
+    if (const auto others = stretchesOf(neighbour);
+        !others.empty() && others[0].first > found.stretches[0].first)
       found.strides.emplace_back(others[0].first - found.stretches[0].first, axis);
   }
   std::ranges::sort(found.strides, std::greater());
@@ -121,7 +123,8 @@ void LaunchOutput::read(const LaneValues &offsets, LaneMask lanes, Type type, La
   LaneMask settled = 0;
   for (LaneMask left = lanes; left != 0 && done.size() < volumeOf(launch.grid); left &= left - 1) {
     const unsigned lane = std::countr_zero(left);
-    if (!(runWriterOf(offsets[lane]) && runWriterOf(offsets[lane] + (type.bits - 1) / 8)) && !runAll())
+    if (!(runWriterOf(offsets[lane]) && runWriterOf(offsets[lane] + (type.bits - 1) / 8)) &&
+        !runAll())
       break;
     settled |= 1U << lane;
   }
@@ -140,12 +143,14 @@ std::optional<uint64_t> LaunchOutput::valueAt(uint64_t offset, Type type) {
 EarlierOutputs::EarlierOutputs(const EarlierLaunches *launches, ExecutionState &state) {
   if (launches == nullptr)
     return;
-  state.readEarlier = [this, launches, &state](size_t writer, uint64_t identity, const LaneValues &offsets,
-                                               LaneMask lanes, Type type, Lanes &bits) {
+  state.readEarlier = [this, launches, &state](size_t writer, uint64_t identity,
+                                               const LaneValues &offsets, LaneMask lanes, Type type,
+                                               Lanes &bits) {
     if (const auto earlier = launches->find(writer); earlier != launches->end()) {
       const auto &[kernel, launch] = earlier->second;
-      const size_t allocation = std::ranges::find(launch.allocations, identity, &Allocation::identity) -
-                                launch.allocations.begin();
+      const size_t allocation =
+          std::ranges::find(launch.allocations, identity, &Allocation::identity) -
+          launch.allocations.begin();
       if (allocation < launch.allocations.size())
         return outputs.try_emplace({writer, allocation}, *kernel, launch, allocation, state)
             .first->second.read(offsets, lanes, type, bits);

@@ -13,7 +13,8 @@ namespace warplint {
 
 class LaunchOutput {
 public:
-  LaunchOutput(const Kernel &kernel, const Launch &launch, size_t allocation, ExecutionState &state);
+  LaunchOutput(const Kernel &kernel, const Launch &launch, size_t allocation,
+               ExecutionState &state);
 
   // As InitialContents::read.
   void read(const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits);

@@ -22,9 +22,10 @@ constexpr uint64_t TracedInOrder = 64;
 
 bool isOpen(const Reason &reason) {
   using enum Why;
-  constexpr std::array Open = {OpaqueAddress, EndlessLoop, LongLoop, KernelChangesData, LoopEndsOnData,
-      LoopEndsOnDataAlone, GuardOnData, GuardOnOneValue, LoadedPointer, Segments, AddressOnData,
-      AlignmentOnData, SampledOnData, RandomData};
+  constexpr std::array Open = {
+      OpaqueAddress,       EndlessLoop,     LongLoop,        KernelChangesData, LoopEndsOnData,
+      LoopEndsOnDataAlone, GuardOnData,     GuardOnOneValue, LoadedPointer,     Segments,
+      AddressOnData,       AlignmentOnData, SampledOnData,   RandomData};
   return std::ranges::count(Open, reason.why) > 0;
 }
 
@@ -33,8 +34,9 @@ std::set<uint32_t> openBlocksOf(const BoundKernel &bound) {
   constexpr double ManyInstructions = 64;
   std::set<std::pair<std::optional<size_t>, size_t>> parts;
   for (const BoundArithmetic &part : bound.arithmetic)
-    if (part.index && (part.isLoopOnData || (part.isGuardOnData && part.work.instructions >= ManyInstructions) ||
-                       roughCensus(part.domain).failure))
+    if (part.index &&
+        (part.isLoopOnData || (part.isGuardOnData && part.work.instructions >= ManyInstructions) ||
+         roughCensus(part.domain).failure))
       parts.emplace(part.loop, *part.index);
   std::set<uint32_t> blocks;
   for (uint32_t block = 0; block < bound.kernel.code.blocks.size(); ++block)
@@ -49,7 +51,8 @@ bool drawsWorkFromCounter(const Kernel &kernel, const Executor &executor) {
   const std::vector<std::vector<size_t>> nests = kernel.loopsAround(Step::Kind::Access);
   for (size_t index = 0; index < nests.size(); ++index)
     if (const Access &access = kernel.accesses[index];
-        access.operation == Operation::Atomic && access.space == Space::Global && !nests[index].empty() &&
+        access.operation == Operation::Atomic && access.space == Space::Global &&
+        !nests[index].empty() &&
         !access.address.dependsOn(source::Thread | source::Block | source::Data))
       return executor.usesGlobalAtomics();
   return false;
@@ -80,15 +83,19 @@ public:
         sampled(own), longest(code.blocks.size()) {
     // What a repeated compare-and-swap finds is up to other warps, which here never come between.
     for (const BoundAccess &member : bound.accesses)
-      if (const size_t allocation = member.pointer.allocation; member.access.atomic().isRepeated && member.access.space == Space::Global)
-        executor.memory.forget(bound.allocations.isDescribed(allocation)
-                                   ? executor.memory.pieceAt(executor.memory.startOf(allocation))->areas : ~Areas());
+      if (const size_t allocation = member.pointer.allocation;
+          member.access.atomic().isRepeated && member.access.space == Space::Global)
+        executor.memory.forget(
+            bound.allocations.isDescribed(allocation)
+                ? executor.memory.pieceAt(executor.memory.startOf(allocation))->areas
+                : ~Areas());
   }
 
   Observation observe() {
     const uint64_t blocks = volumeOf(bound.launch.grid);
     uint64_t next = 0;
-    for (; next < blocks && ending == BlockEnding::Done && (next == 0 || lastsFor(blocks - next)); ++next)
+    for (; next < blocks && ending == BlockEnding::Done && (next == 0 || lastsFor(blocks - next));
+         ++next)
       run(next, next % ceilDiv(blocks, TracedInOrder) == 0, own);
     uint64_t rest = blocks - next;
     if (rest > 1 && hasRoomFor(3)) {
@@ -98,13 +105,15 @@ public:
     if (rest > 0)
       sample(next, rest);
     // A block that was cut off would be missed only if it was longer than the others.
-    const bool isUsable = ending == BlockEnding::Done ||
-                          (ending == BlockEnding::OutOfBudget && sampled.blocks > 0 && latestWork <= 2 * mostWork);
+    const bool isUsable =
+        ending == BlockEnding::Done ||
+        (ending == BlockEnding::OutOfBudget && sampled.blocks > 0 && latestWork <= 2 * mostWork);
     if (isUsable)
       return scaled(static_cast<double>(rest));
-    return {.doubt = ending == BlockEnding::OutOfBudget ? Reason{.why = Why::ExecutionTooLong, .number = state.budget}
-                     : ending == BlockEnding::Stuck     ? Reason{Why::BarrierNeverReached}
-                                                        : Reason(),
+    return {.doubt = ending == BlockEnding::OutOfBudget
+                         ? Reason{.why = Why::ExecutionTooLong, .number = state.budget}
+                     : ending == BlockEnding::Stuck ? Reason{Why::BarrierNeverReached}
+                                                    : Reason(),
             .lackingContents = state.lacking};
   }
 
@@ -117,7 +126,8 @@ private:
   bool lastsFor(uint64_t blocks) const {
     constexpr double Share = 0.75;
     const auto work = static_cast<double>(state.work);
-    return work + static_cast<double>(blocks) * std::min(work / own.blocks, static_cast<double>(latestWork)) <=
+    return work + static_cast<double>(blocks) *
+                      std::min(work / own.blocks, static_cast<double>(latestWork)) <=
            Share * static_cast<double>(state.budget);
   }
 
@@ -126,7 +136,8 @@ private:
     auto step = static_cast<uint64_t>(static_cast<double>(count) / std::numbers::phi);
     while (std::gcd(step, count) != 1)
       ++step;
-    for (uint64_t taken = 0, place = count / 2; taken < count && hasRoomFor(1) && !sampled.isPrecise();
+    for (uint64_t taken = 0, place = count / 2;
+         taken < count && hasRoomFor(1) && !sampled.isPrecise();
          ++taken, place = (place + step) % count)
       run(first + place, /*isTraced=*/true, sampled);
   }
@@ -134,7 +145,8 @@ private:
   void run(uint64_t block, bool isTraced, Stratum &stratum, double skippedPerBlockRun = 0) {
     const uint64_t before = state.work;
     counter.beginBlock(block, isTraced, executor.memory);
-    ending = skippedPerBlockRun > 0 ? executor.runAfter(block, skippedPerBlockRun) : executor.run(block);
+    ending =
+        skippedPerBlockRun > 0 ? executor.runAfter(block, skippedPerBlockRun) : executor.run(block);
     latestWork = state.work - before;
     if (ending != BlockEnding::Done)
       return;
@@ -190,13 +202,16 @@ private:
       return sum;
     };
     Observation seen{.blocks = static_cast<uint64_t>(own.blocks + sampled.blocks),
-                     .doubt = state.doubt || !executor.dependsOnOrder() ? state.doubt : Reason{Why::OrderOfThreads},
+                     .doubt = state.doubt || !executor.dependsOnOrder()
+                                  ? state.doubt
+                                  : Reason{Why::OrderOfThreads},
                      .lackingContents = state.lacking,
                      .traces = std::move(counter.traces)};
     seen.accesses.resize(own.costs.size());
     for (size_t index = 0; index < own.costs.size(); ++index)
       if (counter.isCounted(index))
-        seen.accesses[index].emplace(counter.accesses[index]).cost = sumOf(own.costs[index], sampled.costs[index]);
+        seen.accesses[index].emplace(counter.accesses[index]).cost =
+            sumOf(own.costs[index], sampled.costs[index]);
     const bool areBlocksTheirOwn = !drawsWorkFromCounter(bound.kernel, executor);
     seen.visits.resize(code.blocks.size());
     double instructions = 0;
@@ -209,7 +224,8 @@ private:
     }
     seen.longestBlockShare = areBlocksTheirOwn ? ratio(mostInstructions, instructions) : 0;
     // A sample has too few competitors for what atomics hand out.
-    if ((!state.doubt || state.doubt.why == Why::DataRecorded) && (rest <= sampled.blocks || !executor.usesGlobalAtomics()))
+    if ((!state.doubt || state.doubt.why == Why::DataRecorded) &&
+        (rest <= sampled.blocks || !executor.usesGlobalAtomics()))
       for (const auto &[access, fault] : counter.faults)
         seen.faults.push_back(fault);
     return seen;
@@ -233,17 +249,20 @@ private:
 
 } // namespace
 
-std::vector<bool> openAccessesOf(const BoundKernel &bound, const std::vector<AccessPrediction> &predictions) {
+std::vector<bool> openAccessesOf(const BoundKernel &bound,
+                                 const std::vector<AccessPrediction> &predictions) {
   std::vector<bool> open(predictions.size());
   for (size_t index = 0; index < open.size(); ++index) {
     const BoundAccess &member = bound.accesses[index];
-    open[index] = !member.access.unknownReason &&
-                  (isOpen(member.caveat) || isOpen(member.data.doubt) || std::ranges::any_of(predictions[index].reasons, isOpen));
+    open[index] =
+        !member.access.unknownReason && (isOpen(member.caveat) || isOpen(member.data.doubt) ||
+                                         std::ranges::any_of(predictions[index].reasons, isOpen));
   }
   return open;
 }
 
-std::optional<Observation> observe(const BoundKernel &bound, const std::vector<AccessPrediction> &predictions,
+std::optional<Observation> observe(const BoundKernel &bound,
+                                   const std::vector<AccessPrediction> &predictions,
                                    uint64_t budget, const EarlierLaunches *earlier) {
   if (budget == 0 || !bound.kernel.mayNeedExecution())
     return std::nullopt;

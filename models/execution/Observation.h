@@ -33,7 +33,8 @@ struct Observation {
   uint64_t blocks = 0; // that were run
   Reason doubt = {};   // about their data; or why there are none
   std::set<std::string> lackingContents = {};
-  // For each of Kernel::accesses, if the closed form leaves it open and all its requests were known.
+  // For each of Kernel::accesses, if the closed form leaves it open and all its requests were
+  // known.
   std::vector<std::optional<ObservedAccess>> accesses = {};
   std::vector<std::optional<BlockVisits>> visits = {}; // of the blocks that were never skipped
   double longestBlockShare = 0;                        // of all instructions
@@ -42,10 +43,12 @@ struct Observation {
 };
 
 // Which accesses the closed form leaves open, so that running the kernel may tell more.
-std::vector<bool> openAccessesOf(const BoundKernel &bound, const std::vector<AccessPrediction> &predictions);
+std::vector<bool> openAccessesOf(const BoundKernel &bound,
+                                 const std::vector<AccessPrediction> &predictions);
 
 // Null if nothing is open.
-std::optional<Observation> observe(const BoundKernel &bound, const std::vector<AccessPrediction> &predictions,
+std::optional<Observation> observe(const BoundKernel &bound,
+                                   const std::vector<AccessPrediction> &predictions,
                                    uint64_t budget, const EarlierLaunches *earlier);
 
 // AdoptObservation.cpp. Replaces the counts that it knows better. Returns, for each access that it

@@ -28,7 +28,8 @@ bool haveSameDistances(const LaneAddresses &left, const LaneAddresses &right) {
   const unsigned first = std::countr_zero(both) % WarpSize;
   bool areSame = true;
   forEachBit(both, [&](unsigned lane) {
-    areSame &= left.address[lane] - left.address[first] == right.address[lane] - right.address[first];
+    areSame &=
+        left.address[lane] - left.address[first] == right.address[lane] - right.address[first];
   });
   return areSame;
 }
@@ -37,15 +38,17 @@ bool haveSameDistances(const LaneAddresses &left, const LaneAddresses &right) {
 
 RequestCounter::RequestCounter(const BoundKernel &bound, const std::vector<bool> &isOpen,
                                std::set<uint32_t> openBlocks, ExecutionState &state)
-    : accesses(isOpen.size()), bound(bound), state(state), accessesAt(bound.kernel.code.siteBlocks.size()),
-      openBlocks(std::move(openBlocks)), histories(isOpen.size()) {
+    : accesses(isOpen.size()), bound(bound), state(state),
+      accessesAt(bound.kernel.code.siteBlocks.size()), openBlocks(std::move(openBlocks)),
+      histories(isOpen.size()) {
   for (size_t index = 0; index < isOpen.size(); ++index) {
     const Access &access = bound.accesses[index].access;
     if (!access.site || access.unknownReason)
       continue;
     if (isOpen[index])
       counted.insert(index);
-    // A pointer that is a choice has an access for each arm, and the first of a space takes its lanes.
+    // A pointer that is a choice has an access for each arm, and the first of a space takes its
+    // lanes.
     std::vector<size_t> &together = accessesAt[access.site->number];
     if (std::ranges::none_of(together, [&](size_t other) {
           const Access &earlier = bound.accesses[other].access;
@@ -60,9 +63,9 @@ void RequestCounter::beginBlock(uint64_t number, bool isTraced, LaunchMemory &la
   memory = &launchMemory;
   ofBlock.assign(accesses.size(), {});
   state.work += accesses.size() / 4;
-  isTracing = isTraced && traced < MostTraced && std::ranges::any_of(counted, [&](size_t index) {
-    return bound.accesses[index].access.passesL1();
-  });
+  isTracing = isTraced && traced < MostTraced &&
+              std::ranges::any_of(
+                  counted, [&](size_t index) { return bound.accesses[index].access.passesL1(); });
   if (isTracing)
     traces.emplace_back(bound.launch.warpsPerBlock());
 }
@@ -75,8 +78,10 @@ void RequestCounter::onSkip(uint32_t skipped) {
         counted.erase(index);
 }
 
-void RequestCounter::onRequest(uint32_t site, unsigned warp, LaneMask lanes, const std::array<Lanes *, 3> &operands) {
-  const bool isKnown = ((operands[0]->unknown | operands[1]->unknown | operands[2]->unknown) & lanes) == 0;
+void RequestCounter::onRequest(uint32_t site, unsigned warp, LaneMask lanes,
+                               const std::array<Lanes *, 3> &operands) {
+  const bool isKnown =
+      ((operands[0]->unknown | operands[1]->unknown | operands[2]->unknown) & lanes) == 0;
   for (const size_t index : accessesAt[site]) {
     const Access &access = bound.accesses[index].access;
     const bool isKept = isTracing && traced < MostTraced && access.passesL1();
@@ -85,7 +90,8 @@ void RequestCounter::onRequest(uint32_t site, unsigned warp, LaneMask lanes, con
     if (!isKnown || (!isKept && !isCounted(index)))
       continue;
     state.work += WorkOfRequest;
-    const LaneAddresses request = access.isImage() ? texelsOf(index, lanes, operands) : lanesOf(index, lanes, *operands[0]);
+    const LaneAddresses request =
+        access.isImage() ? texelsOf(index, lanes, operands) : lanesOf(index, lanes, *operands[0]);
     if (request.active == 0)
       continue;
     if (isKept) {
@@ -118,14 +124,16 @@ LaneAddresses RequestCounter::lanesOf(size_t index, LaneMask lanes, const Lanes 
   return request;
 }
 
-LaneAddresses RequestCounter::texelsOf(size_t index, LaneMask lanes, const std::array<Lanes *, 3> &coordinates) {
+LaneAddresses RequestCounter::texelsOf(size_t index, LaneMask lanes,
+                                       const std::array<Lanes *, 3> &coordinates) {
   const BoundAccess &member = bound.accesses[index];
   auto formula = texelOffsets.find(index);
   if (formula == texelOffsets.end()) {
     Access access = member.access;
     std::vector<Expr> &inputs = std::get<payload::Texel>(access.payload).coordinates;
     for (unsigned axis = 0; axis < inputs.size(); ++axis)
-      inputs[axis] = convert(Op::Reinterpret, convert(Op::Trunc, iteration(axis), Int32), inputs[axis].type());
+      inputs[axis] =
+          convert(Op::Reinterpret, convert(Op::Trunc, iteration(axis), Int32), inputs[axis].type());
     formula = texelOffsets.emplace(index, texelOffset(member.texture, access)).first;
   }
   state.work += formula->second.size();
@@ -160,11 +168,14 @@ void RequestCounter::checkBounds(size_t index, unsigned warp, const LaneAddresse
   const BoundAccess &member = bound.accesses[index];
   const Access &access = member.access;
   const size_t allocation = member.pointer.allocation;
-  if (access.isImage() || member.usesAssumedValue || !bound.allocations.isDescribed(allocation) || faults.contains(index))
+  if (access.isImage() || member.usesAssumedValue || !bound.allocations.isDescribed(allocation) ||
+      faults.contains(index))
     return;
   const uint64_t window = windowOf(access.space);
   const uint64_t start = memory->startOf(allocation);
-  const uint64_t bytes = bound.allocations[allocation].isSizeAssumed ? 0 : bound.allocations[allocation].bytes.value_or(0);
+  const uint64_t bytes = bound.allocations[allocation].isSizeAssumed
+                             ? 0
+                             : bound.allocations[allocation].bytes.value_or(0);
   // Within a variable, a load that the compiler has widened may take padding along.
   const uint64_t width = access.variable() ? 1 : access.bytes;
   forEachBit(lanes.active, [&](unsigned lane) {
@@ -174,7 +185,8 @@ void RequestCounter::checkBounds(size_t index, unsigned warp, const LaneAddresse
     if ((isOutside || (start % access.bytes == 0 && offset % access.bytes != 0)) &&
         memory->pieceAt(address) == memory->pieceAt(start))
       faults.try_emplace(index, isOutside ? Fault::Kind::Outside : Fault::Kind::Misaligned, index,
-                         placeIn(bound.launch.grid, block), placeIn(bound.launch.block, warp * WarpSize + lane),
+                         placeIn(bound.launch.grid, block),
+                         placeIn(bound.launch.block, warp * WarpSize + lane),
                          static_cast<int64_t>(offset), isOutside ? bytes : 0);
   });
 }

@@ -9,8 +9,8 @@ namespace warplint {
 class RequestCounter : public ExecutionListener {
 public:
   // `openBlocks` are those of the code whose visits are wanted for their own sake.
-  RequestCounter(const BoundKernel &bound, const std::vector<bool> &isOpen, std::set<uint32_t> openBlocks,
-                 ExecutionState &state);
+  RequestCounter(const BoundKernel &bound, const std::vector<bool> &isOpen,
+                 std::set<uint32_t> openBlocks, ExecutionState &state);
 
   void beginBlock(uint64_t number, bool isTraced, LaunchMemory &memory);
   // Whether the access is open, and no request of it has been unknown.
@@ -31,7 +31,8 @@ private:
     double ofExample = 0;
   };
 
-  void onRequest(uint32_t site, unsigned warp, LaneMask lanes, const std::array<Lanes *, 3> &operands) override;
+  void onRequest(uint32_t site, unsigned warp, LaneMask lanes,
+                 const std::array<Lanes *, 3> &operands) override;
   void onSkip(uint32_t block) override;
   bool hasEnough() const override { return counted.empty() && openBlocks.empty(); }
 

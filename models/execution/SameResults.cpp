@@ -14,15 +14,18 @@ constexpr double Tolerance = 1e-3;
 Layer seededLayer(Type type, uint64_t seed) {
   constexpr uint64_t Elements = uint64_t{1} << 40;
   const uint64_t bytes = (type.bits + 7) / 8;
-  const Expr real = binary(Op::FAdd, fractionOf(randomBits({iteration(0)}, seed)), floatConstant(0.5, Float64));
+  const Expr real =
+      binary(Op::FAdd, fractionOf(randomBits({iteration(0)}, seed)), floatConstant(0.5, Float64));
   return {.elementBytes = bytes,
           .axes = {{bytes, Elements}},
-          .formula = type.isFloat ? convert(Op::FloatToFloat, real, type)
-                                  : resize(iteration(0), {static_cast<uint8_t>(8 * bytes)}, Op::ZExt)};
+          .formula = type.isFloat
+                         ? convert(Op::FloatToFloat, real, type)
+                         : resize(iteration(0), {static_cast<uint8_t>(8 * bytes)}, Op::ZExt)};
 }
 
 // With the type of its first load.
-void seed(const Kernel &kernel, const CodeSlice &slice, Areas areas, uint64_t number, Contents &contents) {
+void seed(const Kernel &kernel, const CodeSlice &slice, Areas areas, uint64_t number,
+          Contents &contents) {
   std::erase_if(contents.layers, std::not_fn(&Layer::isKnown));
   for (const CodeStep &step : kernel.code.steps)
     if (step.readsMemory() && (slice.areasOf(step) & areas).any()) {
@@ -39,14 +42,16 @@ Launch seeded(const Kernel &kernel, Launch launch) {
   for (size_t index = 0; index < kernel.objects.size(); ++index)
     seed(kernel, slice, areaOfObject(kernel, index), ~index, launch.variables[index]);
   for (size_t index = 0; index < kernel.parameters.size(); ++index)
-    if (Argument &argument = launch.arguments[index]; !argument.matters && !argument.bitsForExecution) {
+    if (Argument &argument = launch.arguments[index];
+        !argument.matters && !argument.bitsForExecution) {
       const Type type = kernel.parameters[index].type;
       argument.bitsForExecution = type.isFloat ? encodeFloat(0.75, type) : lowBits(3, type.bits);
     }
   return launch;
 }
 
-// The edited launch with the other's data. An edit may change a launch's shape, but not its arguments.
+// The edited launch with the other's data. An edit may change a launch's shape, but not its
+// arguments.
 Launch withDataOf(const Kernel &original, const Launch &data, KernelLaunch edited) {
   Launch launch = edited.launch;
   std::tie(launch.arguments, launch.allocations) = std::tie(data.arguments, data.allocations);
@@ -59,8 +64,11 @@ Launch withDataOf(const Kernel &original, const Launch &data, KernelLaunch edite
 }
 
 bool differAt(uint64_t offset, LaunchOutput &first, LaunchOutput &second) {
-  const ByteState state = std::max(first.piece().written.read(offset, 1).state, second.piece().written.read(offset, 1).state);
-  const Type type = state == ByteState::Double ? Float64 : state == ByteState::Float ? Float32 : Type{8};
+  const ByteState state = std::max(first.piece().written.read(offset, 1).state,
+                                   second.piece().written.read(offset, 1).state);
+  const Type type = state == ByteState::Double  ? Float64
+                    : state == ByteState::Float ? Float32
+                                                : Type{8};
   if (offset % (type.bits / 8) != 0)
     return false;
   const std::optional<uint64_t> left = first.valueAt(offset, type);
@@ -93,12 +101,14 @@ bool runEndsAndMiddle(LaunchOutput &output, const Launch &launch) {
 
 bool writeOtherValues(KernelLaunch before, KernelLaunch after, bool mayRoundOtherwise) {
   if (before.kernel.code.blocks.empty() || after.kernel.code.blocks.empty() ||
-      !std::ranges::equal(before.kernel.parameters, after.kernel.parameters, {}, &Parameter::type, &Parameter::type))
+      !std::ranges::equal(before.kernel.parameters, after.kernel.parameters, {}, &Parameter::type,
+                          &Parameter::type))
     return false;
   const Launch old = seeded(before.kernel, before.launch);
   const Launch now = withDataOf(before.kernel, old, after);
   const std::vector<Areas> areas = areasOfAllocations(old);
-  const Areas written = CodeSlice(before.kernel, ~Areas(), areas).written | CodeSlice(after.kernel, ~Areas(), areas).written;
+  const Areas written = CodeSlice(before.kernel, ~Areas(), areas).written |
+                        CodeSlice(after.kernel, ~Areas(), areas).written;
   for (size_t allocation = 0; allocation < areas.size(); ++allocation) {
     if ((written & areas[allocation]).none())
       continue;
@@ -107,9 +117,11 @@ bool writeOtherValues(KernelLaunch before, KernelLaunch after, bool mayRoundOthe
     LaunchOutput second(after.kernel, now, allocation, state);
     if (!runEndsAndMiddle(first, old) || !runEndsAndMiddle(second, now) || first.dependsOnOrder())
       continue;
-    const bool haveSameBlocks = (old.grid == now.grid && old.block == now.block) || (first.runAll() && second.runAll());
+    const bool haveSameBlocks =
+        (old.grid == now.grid && old.block == now.block) || (first.runAll() && second.runAll());
     if ((haveSameBlocks || (first.isWrittenApart() && second.isWrittenApart())) &&
-        (differInWritesOf(first, second, haveSameBlocks) || differInWritesOf(second, first, haveSameBlocks)))
+        (differInWritesOf(first, second, haveSameBlocks) ||
+         differInWritesOf(second, first, haveSameBlocks)))
       return true;
   }
   return false;

@@ -22,7 +22,8 @@ uint64_t extraWorkOf(Op op) {
              : 0;
 }
 
-void choose(const Lanes &condition, const Lanes &ifTrue, const Lanes &ifFalse, LaneMask active, Lanes &result) {
+void choose(const Lanes &condition, const Lanes &ifTrue, const Lanes &ifFalse, LaneMask active,
+            Lanes &result) {
   const LaneMask holds = active & ~condition.whereEqual(0);
   result.assign(holds == active ? ifTrue : ifFalse);
   if (holds != active && holds != 0)
@@ -122,8 +123,10 @@ void Executor::update(Warp &warp, const CodeStep &step, Lanes &result) {
   const Lanes &expected = warp.registers[step.operands[2]];
   const auto form = static_cast<CodeStep::AtomicForm>(step.number);
   state.work += 2 * static_cast<uint64_t>(std::popcount(warp.active));
-  const bool counts = step.kind == Kind::Update && (address.isUniform || std::has_single_bit(warp.active)) &&
-                      (form == CodeStep::AtomicForm::Increment || (form == CodeStep::AtomicForm::Operation && step.op == Op::Add));
+  const bool counts = step.kind == Kind::Update &&
+                      (address.isUniform || std::has_single_bit(warp.active)) &&
+                      (form == CodeStep::AtomicForm::Increment ||
+                       (form == CodeStep::AtomicForm::Operation && step.op == Op::Add));
   result.unknown = 0;
   Lanes word;
   forEachBit(warp.active, [&](unsigned lane) {
@@ -131,15 +134,17 @@ void Executor::update(Warp &warp, const CodeStep &step, Lanes &result) {
     memory.load(address, own, warp.number, step.type, word);
     result.toWrite()[lane] = word.at(lane);
     result.unknown |= word.unknown & own;
-    if (counts && address.at(lane) >= addressOf({}) / 2 && (counters.size() < MostCounters || counters.contains(address.at(lane)))) {
+    if (counts && address.at(lane) >= addressOf({}) / 2 &&
+        (counters.size() < MostCounters || counters.contains(address.at(lane)))) {
       auto &[type, added] = counters[address.at(lane)];
       type = step.type;
       added += form == CodeStep::AtomicForm::Increment ? 1 : static_cast<int64_t>(value.at(lane));
     }
     word.set(updated(step, word.at(lane), value.at(lane), expected.at(lane)));
     word.unknown = form == CodeStep::AtomicForm::Unmodelled ? AllLanes
-                   : form == CodeStep::AtomicForm::Exchange ? value.unknown
-                                                            : word.unknown | value.unknown | expected.unknown;
+                   : form == CodeStep::AtomicForm::Exchange
+                       ? value.unknown
+                       : word.unknown | value.unknown | expected.unknown;
     memory.store(address, word, own, warp.number, step.type);
   });
 }
@@ -148,7 +153,8 @@ void Executor::exchangeInWarp(Warp &warp, const CodeStep &step, Lanes &result) {
   const Lanes &value = warp.registers[step.operands[0]];
   const Lanes &lanes = warp.registers[step.operands[1]];
   const LaneMask active = warp.active;
-  result.unknown = step.kind != Kind::Shuffle && (value.unknown & active) != 0 ? AllLanes : lanes.unknown;
+  result.unknown =
+      step.kind != Kind::Shuffle && (value.unknown & active) != 0 ? AllLanes : lanes.unknown;
   if (step.kind == Kind::Ballot)
     return result.set(active & ~value.whereEqual(0));
   state.work += step.kind == Kind::Shuffle ? 1 : std::popcount(active);

@@ -58,7 +58,8 @@ std::vector<std::pair<uint64_t, uint64_t>> WrittenBytes::stretches() {
     const Page &page = *find(start);
     for (uint64_t offset = start; offset < start + PageBytes; ++offset)
       if (page.states[offset - start] != ByteState::Unwritten)
-        (!all.empty() && all.back().second == offset ? all.back() : all.emplace_back(offset, 0)).second = offset + 1;
+        (!all.empty() && all.back().second == offset ? all.back() : all.emplace_back(offset, 0))
+            .second = offset + 1;
   }
   return all;
 }

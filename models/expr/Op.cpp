@@ -94,7 +94,8 @@ uint64_t reinterpret(uint64_t value, Type from, Type to) {
   return lowBits(value, to.bits);
 }
 
-[[gnu::always_inline]] inline uint64_t computeInline(Op op, Type result, Type operand, uint64_t left, uint64_t right) {
+[[gnu::always_inline]] inline uint64_t computeInline(Op op, Type result, Type operand,
+                                                     uint64_t left, uint64_t right) {
   if (op < Op::FAdd)
     return lowBits(computeInteger(op, operand.bits, left, right), result.bits);
   const double value = decodeFloat(left);
@@ -127,8 +128,9 @@ template <Op... Common> constexpr auto tableOf() {
 
 using enum Op;
 constexpr std::array Vectorized =
-    tableOf<Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, UMin, UMax, SMin, SMax, Eq, ULt, SLt, Trunc,
-            ZExt, SExt, FAdd, FSub, FMul, FDiv, FEq, FLt, SignedToFloat, FloatToInt, FloatToFloat, Reinterpret>();
+    tableOf<Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, UMin, UMax, SMin, SMax, Eq, ULt, SLt,
+            Trunc, ZExt, SExt, FAdd, FSub, FMul, FDiv, FEq, FLt, SignedToFloat, FloatToInt,
+            FloatToFloat, Reinterpret>();
 
 } // namespace
 

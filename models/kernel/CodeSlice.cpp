@@ -72,7 +72,8 @@ CodeSlice::Roots CodeSlice::rootsOf(Register step) const {
   if (roots[first].named.any() != roots[second].named.any())
     return roots[roots[first].named.any() ? first : second];
   Roots all = either(std::array{first, second});
-  all.mayBeLoaded &= all.named.any() || (made.op != Op::Mul && made.op != Op::Shl && made.op != Op::SExt);
+  all.mayBeLoaded &=
+      all.named.any() || (made.op != Op::Mul && made.op != Op::Shl && made.op != Op::SExt);
   return all;
 }
 

@@ -148,20 +148,22 @@ std::optional<LayerReading> read(const Layer &layer, const Load &load, int64_t p
 } // namespace
 
 // The user's formulas are over doubles or 64-bit integers, and convert as C would.
-Expr valueFromUser(const Layer &layer, const Expr &offset, Type type, std::optional<uint64_t> bytes) {
+Expr valueFromUser(const Layer &layer, const Expr &offset, Type type,
+                   std::optional<uint64_t> bytes) {
   const uint64_t width = (type.bits + 7) / 8;
   const uint64_t count =
       bytes ? std::max<uint64_t>(1, (*bytes - layer.start) / width) : UsualElementCount;
-  const Expr value =
-      substitute(layer.formula.value_or(Expr()), {{iteration(0), quotient(offset + -layer.start, width)},
-                           {elementCount(), constant(count, Int64)}});
+  const Expr value = substitute(layer.formula.value_or(Expr()),
+                                {{iteration(0), quotient(offset + -layer.start, width)},
+                                 {elementCount(), constant(count, Int64)}});
   if (value.type().isFloat)
     return convert(type.isFloat ? Op::FloatToFloat : Op::FloatToInt, value, type);
   return type.isFloat ? convert(Op::SignedToFloat, value, type) : resize(value, type, Op::SExt);
 }
 
 Layer::Window Layer::span() const {
-  return {std::max(start, window.from), std::min(start + static_cast<int64_t>(extent()), window.to)};
+  return {std::max(start, window.from),
+          std::min(start + static_cast<int64_t>(extent()), window.to)};
 }
 
 uint64_t Layer::extent() const {

@@ -49,7 +49,8 @@ struct Layer {
 // Stands for the number of elements in the formula of a layer from the user.
 Expr elementCount();
 // What such a layer has for a load of `type`, at an offset in an allocation of `bytes`.
-Expr valueFromUser(const Layer &layer, const Expr &offset, Type type, std::optional<uint64_t> bytes);
+Expr valueFromUser(const Layer &layer, const Expr &offset, Type type,
+                   std::optional<uint64_t> bytes);
 
 struct Contents {
   std::vector<Layer> layers = {}; // the oldest first; without any, nothing is known

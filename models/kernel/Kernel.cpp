@@ -130,7 +130,8 @@ bool Kernel::mayNeedExecution() const {
   std::ranges::transform(arithmetic, std::back_inserter(all), &Arithmetic::guard);
   for (const Loop &loop : loops)
     std::ranges::transform(loop.arithmetic, std::back_inserter(all), &Arithmetic::guard);
-  return std::ranges::any_of(all, [](const Expr &one) { return one.dependsOn(source::Unknowable); }) ||
+  return std::ranges::any_of(all,
+                             [](const Expr &one) { return one.dependsOn(source::Unknowable); }) ||
          !nodesOf(all, Op::Recurrence).empty();
 }
 

@@ -165,13 +165,13 @@ struct Object {
   uint64_t address = 0; // within its space; a global variable is an allocation of its own
   std::optional<uint64_t> bytes = {}; // dynamic shared memory has no size before the launch
   bool holdsSpills = false;
-  bool copiesParameter = false; // a structure that the kernel was passed, on each thread's stack
+  bool copiesParameter = false;   // a structure that the kernel was passed, on each thread's stack
   bool copiesInitializer = false; // each thread fills it with the same constants
-  uint64_t elementBytes = 1;    // as it is declared
-  uint64_t rowBytes = 0;        // of an array of arrays
-  Bytes initializer = {};       // unless it has none, or one with addresses in it
-  std::string scope = {};       // its namespaces, or its function
-  bool isLibrarys = false;      // such as cuRAND's tables, which the user cannot move
+  uint64_t elementBytes = 1;      // as it is declared
+  uint64_t rowBytes = 0;          // of an array of arrays
+  Bytes initializer = {};         // unless it has none, or one with addresses in it
+  std::string scope = {};         // its namespaces, or its function
+  bool isLibrarys = false;        // such as cuRAND's tables, which the user cannot move
 
   std::string qualifiedName() const { return scope.empty() ? name : scope + "::" + name; }
 };

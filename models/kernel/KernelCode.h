@@ -46,7 +46,9 @@ struct CodeStep {
   std::array<Register, 3> operands = {};
   uint64_t number = 0;
 
-  bool readsMemory() const { return kind == Kind::Load || kind == Kind::Update || kind == Kind::Swap; }
+  bool readsMemory() const {
+    return kind == Kind::Load || kind == Kind::Update || kind == Kind::Swap;
+  }
   bool writesMemory() const { return kind >= Kind::Store && kind <= Kind::Forget; }
 };
 

@@ -54,8 +54,10 @@ bool isEquivalent(const Launch &left, const Launch &right) {
          left.dynamicSharedBytes == right.dynamicSharedBytes &&
          left.preferences == right.preferences && left.cluster == right.cluster &&
          left.tensorMaps == right.tensorMaps &&
-         std::ranges::equal(left.arguments, right.arguments, {}, &Argument::bits, &Argument::bits) &&
-         std::ranges::equal(left.arguments, right.arguments, {}, &Argument::bitsForExecution, &Argument::bitsForExecution);
+         std::ranges::equal(left.arguments, right.arguments, {}, &Argument::bits,
+                            &Argument::bits) &&
+         std::ranges::equal(left.arguments, right.arguments, {}, &Argument::bitsForExecution,
+                            &Argument::bitsForExecution);
 }
 
 std::optional<std::string> whyImpossible(const Launch &launch, const Kernel &kernel,

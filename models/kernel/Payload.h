@@ -46,7 +46,8 @@ struct Atomic {
   Collisions collisions = Collisions::TakeTurns;
   bool addsFloats = false;
   SwapLoop swapLoop = SwapLoop::None;
-  bool isRepeated = false; // a swap, until no other thread has come between; however seldom one does
+  bool isRepeated =
+      false; // a swap, until no other thread has come between; however seldom one does
 };
 
 // Of a texture or a surface.

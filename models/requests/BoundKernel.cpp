@@ -76,7 +76,9 @@ public:
 
   Expr bindGuard(const Expr &guard) { return assumingData(bind(guard)); }
   bool isOnData(const Expr &guard) { return bind(guard).dependsOn(source::Unknowable); }
-  bool isOnData(size_t loop) const { return loopCaveats[loop] && loopCaveats[loop].why != Why::SwapLoop; }
+  bool isOnData(size_t loop) const {
+    return loopCaveats[loop] && loopCaveats[loop].why != Why::SwapLoop;
+  }
 
   BoundAccess bindAccess(const Access &access, const std::vector<size_t> &loops) {
     BoundAccess bound{.access = access, .loops = loops};
@@ -342,7 +344,8 @@ BoundKernel::BoundKernel(const Kernel &kernel, const Launch &launch, const Gpu &
     accesses[index].access.hint = hint;
   const auto addArithmetic = [&](const std::vector<Arithmetic> &parts,
                                  const std::vector<size_t> &nest) {
-    const bool isLoopOnData = std::ranges::any_of(nest, [&](size_t loop) { return binder.isOnData(loop); });
+    const bool isLoopOnData =
+        std::ranges::any_of(nest, [&](size_t loop) { return binder.isOnData(loop); });
     for (size_t index = 0; index < parts.size(); ++index)
       arithmetic.push_back({domainOf(nest, binder.bindGuard(parts[index].guard)), parts[index],
                             nest.empty() ? std::nullopt : std::optional(nest.back()), index,
@@ -354,7 +357,9 @@ BoundKernel::BoundKernel(const Kernel &kernel, const Launch &launch, const Gpu &
     nests[loop].push_back(loop);
     addArithmetic(kernel.loops[loop].arithmetic, nests[loop]);
     if (kernel.loops[loop].isUnrolledByFour)
-      arithmetic.push_back({domainOf(nests[loop], boolean(true)), {.instructions = -gpu.calibration.schedule.savedByUnrolling}, loop});
+      arithmetic.push_back({domainOf(nests[loop], boolean(true)),
+                            {.instructions = -gpu.calibration.schedule.savedByUnrolling},
+                            loop});
   }
 }
 

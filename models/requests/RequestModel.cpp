@@ -339,14 +339,16 @@ std::vector<Reason> doubtsAboutMachine(const Access &access, const RequestRules 
   return doubts;
 }
 
-void addRetriesOfOtherWarps(const BoundKernel &bound, const BoundAccess &member, RequestCost &cost) {
+void addRetriesOfOtherWarps(const BoundKernel &bound, const BoundAccess &member,
+                            RequestCost &cost) {
   if (member.access.atomic().collisions != Collisions::Retry || cost.instructions == 0 ||
       member.access.address.dependsOn(source::Warp | source::Unknowable | source::Contents))
     return;
   Domain first = bound.domainOf(member);
   const double ofAll = countExecutions(first);
   first.threadsPerBlock = std::min<uint64_t>(WarpSize, first.threadsPerBlock);
-  const double warps = std::min(ratio(ofAll, countExecutions(first)), static_cast<double>(bound.launch.warpsPerBlock()));
+  const double warps = std::min(ratio(ofAll, countExecutions(first)),
+                                static_cast<double>(bound.launch.warpsPerBlock()));
   cost.transactions *= std::max(1.0, warps * bound.gpu.calibration.time.attemptsPerWarp);
 }
 

@@ -14,8 +14,8 @@ std::vector<AccessPrediction> predictRequests(const BoundKernel &bound);
 std::vector<Reason> doubtsAboutMachine(const Access &access, const RequestRules &rules,
                                        const LaneAddresses &example);
 
-// A float's atomic in shared memory is a loop around a compare-and-swap. Adds the attempts that fail
-// because other warps of the block have added to the same words.
+// A float's atomic in shared memory is a loop around a compare-and-swap. Adds the attempts that
+// fail because other warps of the block have added to the same words.
 void addRetriesOfOtherWarps(const BoundKernel &bound, const BoundAccess &member, RequestCost &cost);
 
 // AsyncCopies.cpp. The wavefronts and sectors of a cp.async, which follow from the addresses at

@@ -20,8 +20,8 @@ llvm::json::Object lastAccess(const std::string &body, const std::string &host =
   const ScratchFile file(
       "__global__ void k(volatile float *a, int n) { unsigned i = threadIdx.x;\n" + body + "\n}\n" +
       host);
-  const Outcome outcome = runBuiltIn(
-      {"report", "--format=json", "--grid", grid, "--block=64", "--assume=n=3", "--execution-budget=0", file.path});
+  const Outcome outcome = runBuiltIn({"report", "--format=json", "--grid", grid, "--block=64",
+                                      "--assume=n=3", "--execution-budget=0", file.path});
   EXPECT_EQ(outcome.status, 0) << outcome.errors;
   return objectsAt(objectsAt(outcome.json(), "launches").at(0), "accesses").back();
 }

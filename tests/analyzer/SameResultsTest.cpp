@@ -19,18 +19,22 @@ struct Version {
 bool differ(const Version &before, const Version &after, bool mayRoundOtherwise = false) {
   const auto kernelOf = [](const char *name, const Version &version) {
     return fmt::format("__global__ void {}(const float *in, float *out, float by) {{\n"
-                       "  const int i = blockIdx.x * 256 + threadIdx.x;\n{}\n}}\n", name, version.body);
+                       "  const int i = blockIdx.x * 256 + threadIdx.x;\n{}\n}}\n",
+                       name, version.body);
   };
-  const ScratchFile file(kernelOf("before", before) + kernelOf("after", after) +
-                         fmt::format("void run(const float *in, float *out, float by) {{\n"
-                                     "  before<<<{}, 256>>>(in, out, by);\n  after<<<{}, 256>>>(in, out, by);\n}}\n",
-                                     before.blocks, after.blocks));
+  const ScratchFile file(
+      kernelOf("before", before) + kernelOf("after", after) +
+      fmt::format("void run(const float *in, float *out, float by) {{\n"
+                  "  before<<<{}, 256>>>(in, out, by);\n  after<<<{}, 256>>>(in, out, by);\n}}\n",
+                  before.blocks, after.blocks));
   bool areOthers = false;
   onLargeStack([&] {
-    const Analysis analysis = analyzeFile(file.path, {.scope = {.gpu = findGpu("h100").value_or(Gpu{})}});
+    const Analysis analysis =
+        analyzeFile(file.path, {.scope = {.gpu = findGpu("h100").value_or(Gpu{})}});
     const std::vector<LaunchView> views = analysis.views();
     ASSERT_EQ(views.size(), 2);
-    areOthers = writeOtherValues({views[0].kernel, views[0].launch}, {views[1].kernel, views[1].launch}, mayRoundOtherwise);
+    areOthers = writeOtherValues({views[0].kernel, views[0].launch},
+                                 {views[1].kernel, views[1].launch}, mayRoundOtherwise);
   });
   return areOthers;
 }
@@ -54,9 +58,11 @@ TEST(SameResults, BlocksOfAnotherGridAreFoundByWhatTheyWrite) {
 
 TEST(SameResults, ASumMayBeTakenInAnotherOrder) {
   const auto inWarp = [](int first) {
-    return Version{fmt::format("float sum = in[i];\n"
-                               "for (int lanes = {}; lanes > 0; lanes /= 2) sum += __shfl_xor_sync(~0U, sum, lanes);\n"
-                               "if (threadIdx.x % 32 == 0) atomicAdd(out, sum);", first)};
+    return Version{fmt::format(
+        "float sum = in[i];\n"
+        "for (int lanes = {}; lanes > 0; lanes /= 2) sum += __shfl_xor_sync(~0U, sum, lanes);\n"
+        "if (threadIdx.x % 32 == 0) atomicAdd(out, sum);",
+        first)};
   };
   EXPECT_FALSE(differ({"atomicAdd(out, in[i]);"}, inWarp(16), /*mayRoundOtherwise=*/true));
   EXPECT_TRUE(differ({"atomicAdd(out, in[i]);"}, inWarp(8), /*mayRoundOtherwise=*/true));

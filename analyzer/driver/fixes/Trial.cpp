@@ -4,9 +4,9 @@
 #include "models/requests/Faults.h"
 #include "rules/Rewrites.h"
 
+#include "models/execution/SameResults.h"
 #include <deque>
 #include <llvm/ADT/STLExtras.h>
-#include "models/execution/SameResults.h"
 
 namespace warplint {
 namespace {
@@ -42,7 +42,7 @@ public:
     if (std::optional<Fix> fix = layoutFix(finding, analyzed, original))
       if (const auto edited = launchesAfter(*fix);
           std::ranges::equal(launches, edited, isNoWorse) && hasLayout(finding, launch, edited) &&
- keepsResults(launch, edited, /*reordersSums=*/false))
+          keepsResults(launch, edited, /*reordersSums=*/false))
         return fix;
     for (const Fix &fix : candidateFixes(finding, analyzed, original))
       if (const auto edited = launchesAfter(fix);
@@ -59,7 +59,10 @@ private:
         patchFix(kind, finding, original.analysis.launches[launch], original);
     const std::vector<LaunchView> edited = fix ? launchesAfter(*fix) : std::vector<LaunchView>();
     const bool reordersSums = kind == Patch::Kind::SumInWarp || kind == Patch::Kind::WarpForEachRow;
-    return pays(launch, edited) && fits(kind, launch, edited) && keepsResults(launch, edited, reordersSums) ? fix : std::nullopt;
+    return pays(launch, edited) && fits(kind, launch, edited) &&
+                   keepsResults(launch, edited, reordersSums)
+               ? fix
+               : std::nullopt;
   }
 
   // One for each of the original's. None if the edits do harm.
@@ -151,8 +154,9 @@ private:
   bool keepsResults(size_t launch, const std::vector<LaunchView> &edited, bool reordersSums) {
     const auto [entry, isNew] = resultsKept.try_emplace(&edited[launch].launch);
     if (isNew)
-      entry->second = !writeOtherValues({launches[launch].kernel, launches[launch].launch},
-                                        {edited[launch].kernel, edited[launch].launch}, reordersSums);
+      entry->second =
+          !writeOtherValues({launches[launch].kernel, launches[launch].launch},
+                            {edited[launch].kernel, edited[launch].launch}, reordersSums);
     return entry->second;
   }
 
@@ -230,7 +234,7 @@ private:
   const EditedFiles &unsaved;
   AnalyzeEdited analyze;
   std::map<std::vector<Edit>, std::optional<Analysis>> outcomes;
-  std::set<Location> withNewThreads; // kernels
+  std::set<Location> withNewThreads;          // kernels
   std::map<const Launch *, bool> resultsKept; // by the edited one
 };
 

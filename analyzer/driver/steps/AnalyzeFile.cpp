@@ -9,8 +9,8 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <filesystem>
 #include "analyzer/host/launch/LaunchContents.h"
+#include <filesystem>
 
 namespace warplint {
 namespace {
@@ -201,8 +201,9 @@ llvm::Expected<AnalyzedLaunch> predictAgain(const Analysis &analysis, const Anal
   AnalyzedLaunch again{earlier.kernel, earlier.site};
   if (llvm::Error error = resolveAgain(earlier.site, scope, analysis).moveInto(again.launch))
     return error;
-  again.prediction = predict(analysis.kernels[again.kernel], again.launch, analysis.gpu,
-                             {.hints = {analysis.loadHint}, .executionBudget = scope.executionBudget});
+  again.prediction =
+      predict(analysis.kernels[again.kernel], again.launch, analysis.gpu,
+              {.hints = {analysis.loadHint}, .executionBudget = scope.executionBudget});
   return again;
 }
 

@@ -1,7 +1,7 @@
 // A second evaluation of the host code, for arrays that steer a kernel and that the first has lost.
 //
-// It follows long loops, such as sorts and running sums, and draws the random numbers that cannot be
-// told. So nothing but those arrays is taken from it.
+// It follows long loops, such as sorts and running sums, and draws the random numbers that cannot
+// be told. So nothing but those arrays is taken from it.
 #include "analyzer/driver/steps/Steps.h"
 
 #include "analyzer/host/launch/LaunchContents.h"
@@ -9,7 +9,9 @@
 namespace warplint {
 namespace {
 
-bool isLost(const LayerSite &layer) { return !layer.formula && layer.bytes.empty() && layer.visitors.empty(); }
+bool isLost(const LayerSite &layer) {
+  return !layer.formula && layer.bytes.empty() && layer.visitors.empty();
+}
 bool isPartlyLost(const ContentsSite &contents) { return llvm::any_of(contents.layers, isLost); }
 
 class DataNeeds {
@@ -40,22 +42,32 @@ private:
       entry->second = steeringArraysOf(*kernel->second, areResultsWanted);
     const auto isOfVariable = [&](size_t object) {
       const auto contents = site.variables.find(kernel->second->objects[object].qualifiedName());
-      return contents != site.variables.end() && kernel->second->objects[object].initializer.empty() && isPartlyLost(contents->second);
+      return contents != site.variables.end() &&
+             kernel->second->objects[object].initializer.empty() && isPartlyLost(contents->second);
     };
-    return llvm::any_of(entry->second.objects, isOfVariable) || llvm::any_of(entry->second.parameters, [&](size_t parameter) {
+    return llvm::any_of(entry->second.objects, isOfVariable) ||
+           llvm::any_of(entry->second.parameters, [&](size_t parameter) {
              const std::optional<size_t> allocation = allocationIn(site.arguments[parameter]);
-             const auto contents = allocation ? site.contents.find(*allocation) : site.contents.end();
-             return contents != site.contents.end() && (isPartlyLost(contents->second) || writerLacksData(site, contents->first));
+             const auto contents =
+                 allocation ? site.contents.find(*allocation) : site.contents.end();
+             return contents != site.contents.end() &&
+                    (isPartlyLost(contents->second) || writerLacksData(site, contents->first));
            });
   }
 
   bool writerLacksData(const LaunchSite &reader, size_t allocation) {
     return llvm::any_of(program.sites, [&](const LaunchSite &site) {
-      const auto kernel = site.firstTurn < reader.firstTurn ? kernels.find(site.identity) : kernels.end();
-      return kernel != kernels.end() && llvm::any_of(kernel->second->accesses, [&](const Access &access) {
-               return access.writes() && access.base && access.base->op() == Op::Parameter &&
-                      access.base->index() < site.arguments.size() && allocationIn(site.arguments[access.base->index()]) == allocation;
-             }) && lacksData(site, /*areResultsWanted=*/true);
+      const auto kernel =
+          site.firstTurn < reader.firstTurn ? kernels.find(site.identity) : kernels.end();
+      return kernel != kernels.end() &&
+             llvm::any_of(kernel->second->accesses,
+                          [&](const Access &access) {
+                            return access.writes() && access.base &&
+                                   access.base->op() == Op::Parameter &&
+                                   access.base->index() < site.arguments.size() &&
+                                   allocationIn(site.arguments[access.base->index()]) == allocation;
+                          }) &&
+             lacksData(site, /*areResultsWanted=*/true);
     });
   }
 
@@ -66,9 +78,12 @@ private:
 };
 
 bool isSameLaunch(const LaunchSite &first, const LaunchSite &second) {
-  const auto agree = [](const Expr &left, const Expr &right) { return !left.isConstant() || left == right; };
-  return first.identity == second.identity && first.location == second.location && first.program == second.program &&
-         llvm::equal(first.grid, second.grid, agree) && llvm::equal(first.block, second.block, agree) &&
+  const auto agree = [](const Expr &left, const Expr &right) {
+    return !left.isConstant() || left == right;
+  };
+  return first.identity == second.identity && first.location == second.location &&
+         first.program == second.program && llvm::equal(first.grid, second.grid, agree) &&
+         llvm::equal(first.block, second.block, agree) &&
          llvm::equal(first.arguments, second.arguments, agree);
 }
 
@@ -94,8 +109,11 @@ void takeContents(const LaunchSite &found, LaunchSite &site) {
 } // namespace
 
 std::shared_ptr<const ProgramWorkload> withHostData(std::shared_ptr<const ProgramWorkload> program,
-                                                    const Inventory &inventory, const std::string &source, Scope scope) {
-  scope.turnOfData = scope.executionBudget > 0 && scope.recording == nullptr ? DataNeeds(inventory, *program).latestTurn() : 0;
+                                                    const Inventory &inventory,
+                                                    const std::string &source, Scope scope) {
+  scope.turnOfData = scope.executionBudget > 0 && scope.recording == nullptr
+                         ? DataNeeds(inventory, *program).latestTurn()
+                         : 0;
   if (scope.turnOfData == 0)
     return program;
   const std::shared_ptr<const ProgramWorkload> again = recoverWorkload(source, scope);

@@ -25,7 +25,8 @@ uint64_t hashOfText(const std::string &path) {
 }
 
 ProgramInput inputOf(const Scope &scope, const std::string &file) {
-  return {givenValuesOf(scope, file), scope.arguments, scope.inputFiles, scope.calls, scope.turnOfData};
+  return {givenValuesOf(scope, file), scope.arguments, scope.inputFiles, scope.calls,
+          scope.turnOfData};
 }
 
 } // namespace

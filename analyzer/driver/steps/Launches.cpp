@@ -101,7 +101,8 @@ public:
       return failure("launch of '{}': {}", kernel.name, llvm::toString(std::move(misfit)));
     if (const std::optional<std::string> why = misfitAmong(options.given, kernel))
       return failure("launch of '{}': {}", kernel.name, *why);
-    ResolvedLaunch resolved = resolveLaunch(site, kernel, workload, options, analysis.gpu, areResultsWanted);
+    ResolvedLaunch resolved =
+        resolveLaunch(site, kernel, workload, options, analysis.gpu, areResultsWanted);
     std::optional<std::string> why = whyImpossible(resolved.launch, kernel, analysis.gpu);
     // What never runs may well be impossible, and is shown with a shape that is not.
     if (why && !resolved.launch.isReached()) {
@@ -175,7 +176,9 @@ void addEarlierLaunches(const Launch &reader, const Workload &workload, SiteReso
   for (const size_t writer : depthLeft > 0 ? writersOf(reader) : std::set<size_t>()) {
     const LaunchSite &site = workload.sites[writer];
     const std::optional<ResolvedLaunch> resolved =
-        analysis.earlier.contains(writer) ? std::nullopt : llvm::expectedToOptional(resolver.resolve(site, /*areResultsWanted=*/true));
+        analysis.earlier.contains(writer)
+            ? std::nullopt
+            : llvm::expectedToOptional(resolver.resolve(site, /*areResultsWanted=*/true));
     if (!resolved || llvm::any_of(resolved->launch.openInputs, [&](const OpenInput &input) {
           return std::ranges::count(reader.openInputs, input.name, &OpenInput::name) == 0;
         }))

@@ -21,19 +21,22 @@ void shareOutBudget(const Scope &scope, Analysis &analysis) {
   uint64_t launches = 0;
   for (const auto &[kernel, count] : counts)
     launches += analysis.kernels[kernel].mayNeedExecution() ? count : 0;
-  analysis.executionBudget = scope.executionBudget / std::bit_ceil(ceilDiv(launches, LaunchesInFull));
+  analysis.executionBudget =
+      scope.executionBudget / std::bit_ceil(ceilDiv(launches, LaunchesInFull));
   analysis.inputs.mayGainFromExecution = launches > 0;
 }
 
 CacheConditions conditionsOf(const AnalyzedLaunch &launch, L2Contents inL2, ResultMemory &memory,
                              const Analysis &analysis) {
   const std::optional<ExecutedLaunch> &executed = launch.prediction.caches.executed;
-  return {{analysis.loadHint}, std::move(inL2), &memory, analysis.executionBudget, &analysis.earlier,
-          executed ? &*executed : nullptr};
+  return {{analysis.loadHint},      std::move(inL2),   &memory,
+          analysis.executionBudget, &analysis.earlier, executed ? &*executed : nullptr};
 }
 
-CacheConditions forChangesTo(const AnalyzedLaunch &launch, ResultMemory &memory, const Analysis &analysis) {
-  return forChangesTo(analysis.kernels[launch.kernel], launch.launch, analysis.gpu, launch.prediction,
+CacheConditions forChangesTo(const AnalyzedLaunch &launch, ResultMemory &memory,
+                             const Analysis &analysis) {
+  return forChangesTo(analysis.kernels[launch.kernel], launch.launch, analysis.gpu,
+                      launch.prediction,
                       conditionsOf(launch, launch.prediction.caches.foundInL2, memory, analysis));
 }
 
@@ -122,8 +125,8 @@ void predictLaunches(const Settings &settings, ResultMemory &memory, Analysis &a
   forEachInParallel(analysis.launches.size(), settings.execution.threads, [&](size_t index) {
     AnalyzedLaunch &analyzed = analysis.launches[index];
     if (!settings.scope.keepsL2Warm)
-      analyzed.prediction = predict(analysis.kernels[analyzed.kernel], analyzed.launch, analysis.gpu,
- conditionsOf(analyzed, {}, memory, analysis));
+      analyzed.prediction = predict(analysis.kernels[analyzed.kernel], analyzed.launch,
+                                    analysis.gpu, conditionsOf(analyzed, {}, memory, analysis));
     if (settings.execution.comparesPaths)
       analyzed.paths =
           comparePaths(analysis.kernels[analyzed.kernel], analyzed.launch, analysis.gpu,

@@ -58,10 +58,15 @@ std::set<Visitor> visitorsFor(const RecordedVisitor &skipped, const Inventory &i
 }
 
 // Of those whose kernel may have to be run; or else the first launch.
-const RecordedLaunch *lastReaderOfSkippedResults(const Recording &recording, const Inventory &inventory, KernelFinder &findKernels) {
-  const auto isAfterSkipped = [](const RecordedContents &contents) { return !contents.skipped.empty(); };
+const RecordedLaunch *lastReaderOfSkippedResults(const Recording &recording,
+                                                 const Inventory &inventory,
+                                                 KernelFinder &findKernels) {
+  const auto isAfterSkipped = [](const RecordedContents &contents) {
+    return !contents.skipped.empty();
+  };
   for (const RecordedLaunch &launch : llvm::reverse(recording.launches))
-    if (llvm::any_of(launch.contents, isAfterSkipped) && llvm::any_of(findKernels(launch.kernel), [&](size_t index) {
+    if (llvm::any_of(launch.contents, isAfterSkipped) &&
+        llvm::any_of(findKernels(launch.kernel), [&](size_t index) {
           return inventory.kernels[index].kernel.mayNeedExecution();
         }))
       return &launch;

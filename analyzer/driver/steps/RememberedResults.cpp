@@ -55,9 +55,11 @@ Digest RememberedResults::digestOfKernel(const Kernel &kernel) {
   return digest;
 }
 
-Digest RememberedResults::digestOfLaunch(const Kernel &kernel, const Launch &launch, const EarlierLaunches *earlier) {
+Digest RememberedResults::digestOfLaunch(const Kernel &kernel, const Launch &launch,
+                                         const EarlierLaunches *earlier) {
   std::map<size_t, Digest> writers;
-  for (std::set<size_t> left = earlier != nullptr ? writersOf(launch) : std::set<size_t>(); !left.empty();)
+  for (std::set<size_t> left = earlier != nullptr ? writersOf(launch) : std::set<size_t>();
+       !left.empty();)
     if (const auto found = earlier->find(left.extract(left.begin()).value());
         found != earlier->end() && !writers.contains(found->first)) {
       writers[found->first] = digestOfLaunch(*found->second.kernel, found->second.launch, nullptr);
@@ -79,8 +81,9 @@ std::optional<ModelResults> RememberedResults::find(const Digest &key) {
 ModelResults RememberedResults::recall(const Kernel &kernel, const Launch &launch,
                                        const CacheConditions &conditions,
                                        const std::function<ModelResults()> &compute) {
-  const Digest key = digestOf(digestOfLaunch(kernel, launch, conditions.earlier), conditions.hints, conditions.inL2,
-                              kernel.mayNeedExecution() ? conditions.executionBudget : 0);
+  const Digest key =
+      digestOf(digestOfLaunch(kernel, launch, conditions.earlier), conditions.hints,
+               conditions.inL2, kernel.mayNeedExecution() ? conditions.executionBudget : 0);
   if (std::optional<ModelResults> known = find(key))
     return *std::move(known);
   ModelResults results = compute();

@@ -49,7 +49,7 @@ struct Scope {
   bool isGpuNamed = false;  // by the user, and not inferred from the flags
   bool keepsL2Warm = false; // from each launch to the next; the profiler flushes it
   uint64_t executionBudget = UsualExecutionBudget; // in operations, for each launch
-  uint64_t turnOfData = 0; // as in ProgramInput
+  uint64_t turnOfData = 0;                         // as in ProgramInput
   // The canonical path of the one file that the user is working on. It changes no result: its
   // own headers are precompiled, which for every file of a project would flood the cache.
   std::string fileInHand = {};

@@ -32,7 +32,8 @@ void takeBetterReadings(Inventory ofNvcc, const LaunchesOf &launchesOf, unsigned
 
 // HostData.cpp. The same program, with more of the contents that steer this file's kernels.
 std::shared_ptr<const ProgramWorkload> withHostData(std::shared_ptr<const ProgramWorkload> program,
-                                                    const Inventory &inventory, const std::string &source, Scope scope);
+                                                    const Inventory &inventory,
+                                                    const std::string &source, Scope scope);
 
 // RecordedLaunches.cpp. Puts a workload file's launches in place of those that the source has
 // given.

@@ -173,7 +173,8 @@ bool Interpreter::shouldEnter(Routine &routine) {
   const size_t unsure = machine.state.path.unsureFrom(outermost->pathAtEntry).size();
   const bool launchesKernels = program.leadsToLaunch(*routine.function);
   return unsure <= (launchesKernels ? 2U : 0U) &&
-         Budget::allowsRecursion(machine.work - outermost->workAtEntry, launchesKernels || followsData());
+         Budget::allowsRecursion(machine.work - outermost->workAtEntry,
+                                 launchesKernels || followsData());
 }
 
 Outcome Interpreter::call(Routine &routine, llvm::ArrayRef<Value> arguments,
@@ -252,8 +253,9 @@ std::optional<Outcome> Interpreter::enterOnTrial(Routine &routine,
   const uint64_t eventsBefore = launches.eventCount();
   const llvm::SaveAndRestore trying(trials, trials + (isOnTrial && routine.isUser ? 1 : 0));
   Outcome outcome = enter(routine, arguments);
-  const bool hasLostItsWay = leavesUsersCode && !outcome.returns && deliberateEnds == endsBefore && library.lastRefusal == refusalBefore &&
-                             !isGivingUp && !routine.function->doesNotReturn();
+  const bool hasLostItsWay = leavesUsersCode && !outcome.returns && deliberateEnds == endsBefore &&
+                             library.lastRefusal == refusalBefore && !isGivingUp &&
+                             !routine.function->doesNotReturn();
   const bool takesBack =
       before && (routine.isUser ? std::exchange(isGivingUp, false)
                                 : hasLostItsWay && eventsBefore == launches.eventCount() &&

@@ -68,7 +68,9 @@ public:
   void noteCall(CallSite site, const Value &target = {});
   bool isInLoop() const { return loopsUnderWay > 0; }
   bool isSummarizing() const { return summaries > 0; }
-  bool followsData() const { return !isSummarizing() && budget.followsDataAt(launches.latestTurn()); }
+  bool followsData() const {
+    return !isSummarizing() && budget.followsDataAt(launches.latestTurn());
+  }
   bool hasGivenUp() const { return !givenUp.empty(); }
 
   bool hasEntered(const llvm::Function &function) const { return entered.contains(&function); }

@@ -198,9 +198,11 @@ void Interpreter::runLoop(Frame &frame, const llvm::Loop &loop) {
       continue;
     const double cost = static_cast<double>(machine.work - workAtNews) +
                         progress.left * static_cast<double>(iterationWork);
-    const uint64_t allowance = followsData() && !hasDoubts && !hasLaunched ? Budget::allowanceForData() :
-        budget.allowanceOf(loop.getHeader(), hasLaunched ? 0 : wastedBefore,
-                           !hasDoubts && progress.isShort(4 * FewIterations));
+    const uint64_t allowance =
+        followsData() && !hasDoubts && !hasLaunched
+            ? Budget::allowanceForData()
+            : budget.allowanceOf(loop.getHeader(), hasLaunched ? 0 : wastedBefore,
+                                 !hasDoubts && progress.isShort(4 * FewIterations));
     if (cost > static_cast<double>(allowance) || !budget.allowsLoops(machine.work)) {
       wastedWork[&loop] += machine.work - workAtNews;
       return summarizeLoop(frame, loop, hasLaunched, tooLong(Budget::wouldAllowIfFavoured(cost)));

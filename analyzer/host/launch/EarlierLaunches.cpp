@@ -1,8 +1,8 @@
 #include "analyzer/host/launch/LaunchContents.h"
 
+#include "models/kernel/CodeSlice.h"
 #include <llvm/ADT/STLExtras.h>
 #include <unordered_set>
-#include "models/kernel/CodeSlice.h"
 
 namespace warplint {
 namespace {
@@ -106,20 +106,23 @@ public:
     const LaunchSite &latest = *std::prev(after)->second;
     const auto isWriter = [&](const Visitor &visitor) {
       return visitor.parameter && std::any_of(all.begin(), after, [&](const auto &entry) {
-        return entry.second->identity == visitor.kernel;
-      });
+               return entry.second->identity == visitor.kernel;
+             });
     };
     const auto isLatest = [&](const Visitor &visitor) { return visitor.kernel == latest.identity; };
-    const bool isSure = latest.count && latest.caveat.empty() && latest.file == reader.file && latest.program == reader.program &&
+    const bool isSure = latest.count && latest.caveat.empty() && latest.file == reader.file &&
+                        latest.program == reader.program &&
                         (latest.count->isConstant() || latest.conditions == reader.conditions);
     const bool areRepeatsAlike = std::all_of(all.begin(), after, [&](const auto &entry) {
       const LaunchSite &site = *entry.second;
       const bool runsInBetween = site.secondTurn >= latest.firstTurn;
-      return !repeatsBefore(site, reader) || !runsInBetween || (&site == &latest && hasOneResult(site));
+      return !repeatsBefore(site, reader) || !runsInBetween ||
+             (&site == &latest && hasOneResult(site));
     });
     return isSure && areRepeatsAlike && !kernels[latest.kernel].code.blocks.empty() &&
                    llvm::all_of(layer.visitors, isWriter) && llvm::any_of(layer.visitors, isLatest)
-               ? &latest : nullptr;
+               ? &latest
+               : nullptr;
   }
 
   static bool repeatsBefore(const LaunchSite &site, const LaunchSite &reader) {
@@ -134,7 +137,8 @@ private:
 
   // However often it runs: it gets the same arguments, and reads nothing that it writes.
   bool hasOneResult(const LaunchSite &site) {
-    if (site.shapeVaries || site.buffersVary || site.hasLaterIterations || !site.varyingArguments.empty())
+    if (site.shapeVaries || site.buffersVary || site.hasLaterIterations ||
+        !site.varyingArguments.empty())
       return false;
     const Kernel &kernel = kernels[site.kernel];
     const Areas read = CodeSlice(kernel, ~Areas()).read;
@@ -148,7 +152,8 @@ private:
 
   const std::vector<Kernel> &kernels;
   std::map<size_t, Writes> writes;
-  std::map<size_t, std::map<uint64_t, const LaunchSite *>> writersOf; // each allocation, by their turns
+  std::map<size_t, std::map<uint64_t, const LaunchSite *>>
+      writersOf; // each allocation, by their turns
 };
 
 } // namespace
@@ -159,8 +164,11 @@ void findWriters(const std::vector<Kernel> &kernels, Workload &workload) {
   WriterFinder finder(kernels, workload);
   for (LaunchSite &site : workload.sites)
     for (auto &[allocation, contents] : site.contents) {
-      const auto latest = llvm::find_if(llvm::reverse(contents.layers), [](const LayerSite &layer) { return !layer.visitors.empty(); });
-      const LaunchSite *writer = latest != contents.layers.rend() ? finder.writerOf(*latest, allocation, site) : nullptr;
+      const auto latest = llvm::find_if(llvm::reverse(contents.layers), [](const LayerSite &layer) {
+        return !layer.visitors.empty();
+      });
+      const LaunchSite *writer =
+          latest != contents.layers.rend() ? finder.writerOf(*latest, allocation, site) : nullptr;
       if (writer == nullptr)
         continue;
       latest->writer = writer - workload.sites.data();

@@ -3,8 +3,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <numeric>
 #include "models/kernel/CodeSlice.h"
+#include <numeric>
 
 namespace warplint {
 namespace {
@@ -64,7 +64,7 @@ private:
                 .window = site.window,
                 .stretchBytes = site.stretchBytes,
                 .keptBytes = site.keptBytes,
- .writer = site.writer};
+                .writer = site.writer};
     ExprMap<Expr> positions;
     for (const size_t axis : order) {
       const int64_t stride = strideOf(axis);
@@ -145,11 +145,13 @@ SteeringArrays steeringArraysOf(const Kernel &kernel, bool areResultsWanted) {
     if (slice.parameters[index])
       arrays.numbers.insert(index);
     // What is not written again stays as it was.
-    if (kernel.parameters[index].isPointer && (areResultsWanted || (slice.read & areaOfParameter(index)).any()))
+    if (kernel.parameters[index].isPointer &&
+        (areResultsWanted || (slice.read & areaOfParameter(index)).any()))
       arrays.parameters.insert(index);
   }
   for (const auto [index, object] : llvm::enumerate(kernel.objects))
-    if ((object.space == Space::Global || object.space == Space::Constant) && (slice.read & areaOfObject(kernel, index)).any())
+    if ((object.space == Space::Global || object.space == Space::Constant) &&
+        (slice.read & areaOfObject(kernel, index)).any())
       arrays.objects.insert(index);
   return arrays;
 }

@@ -26,8 +26,8 @@ void addContents(const LaunchSite &site, const Kernel &kernel, const SteeringArr
 void forgetWhatKernelsWrite(const std::map<std::string_view, const Kernel *> &kernels,
                             Workload &workload);
 
-// Tells each layer that a kernel has written which site that was, where one run of one site explains
-// it. `kernels` has one for each LaunchSite::kernel.
+// Tells each layer that a kernel has written which site that was, where one run of one site
+// explains it. `kernels` has one for each LaunchSite::kernel.
 void findWriters(const std::vector<Kernel> &kernels, Workload &workload);
 
 } // namespace warplint

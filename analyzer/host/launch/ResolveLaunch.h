@@ -14,6 +14,7 @@ struct ResolvedLaunch {
 
 // The launch may be impossible, if that is what the source or the user says.
 ResolvedLaunch resolveLaunch(const LaunchSite &site, const Kernel &kernel, const Workload &workload,
-                             const LaunchOptions &options, const Gpu &gpu, bool areResultsWanted = false);
+                             const LaunchOptions &options, const Gpu &gpu,
+                             bool areResultsWanted = false);
 
 } // namespace warplint

@@ -16,11 +16,14 @@ Expr freshBits(const LibraryCall &call, unsigned number = 0) {
 Value drawn(LibraryCall &call, const Expr &distribution) {
   if (call.interpreter.followsData()) {
     const Expr sample = Rewriter([&](const Expr &node, Rewriter &) {
-      return node.op() == Op::Random ? std::optional(constant(scramble(node.bits() + call.machine.work), Int64)) : std::nullopt;
+      return node.op() == Op::Random
+                 ? std::optional(constant(scramble(node.bits() + call.machine.work), Int64))
+                 : std::nullopt;
     })(distribution);
     const Type type = call.resultType();
     call.machine.hasDrawnSamples = true;
-    return Value::of(type.isFloat ? convert(Op::FloatToFloat, sample, type) : resize(sample, type, Op::ZExt));
+    return Value::of(type.isFloat ? convert(Op::FloatToFloat, sample, type)
+                                  : resize(sample, type, Op::ZExt));
   }
   const Value value = call.unknownResult();
   if (value.term)

@@ -40,11 +40,13 @@ struct Column {
       return {{.start = constant(start, Int64),
                .elementBytes = static_cast<uint64_t>(width),
                .axes = {{constant(stride, Int64), constant(count, Int64)}},
-               .formula = stored(Bytes(bytes), iteration(0) * width, {static_cast<uint8_t>(8 * width)})}};
+               .formula =
+                   stored(Bytes(bytes), iteration(0) * width, {static_cast<uint8_t>(8 * width)})}};
     std::vector<LayerSite> each;
     each.reserve(count);
     for (int64_t index = 0; index < count; ++index)
-      each.push_back(LayerSite::of(Bytes(bytes.substr(index * width, width)), start + index * stride, width));
+      each.push_back(
+          LayerSite::of(Bytes(bytes.substr(index * width, width)), start + index * stride, width));
     return each;
   }
 };

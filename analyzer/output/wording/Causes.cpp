@@ -93,7 +93,9 @@ struct CauseWords : WordingContext {
   std::string operator()(CopiedParameter) const {
     return "the kernel changes this parameter or takes its address, so each thread copies it";
   }
-  std::string operator()(CopiedInitializer) const { return "each thread fills its own copy of this table"; }
+  std::string operator()(CopiedInitializer) const {
+    return "each thread fills its own copy of this table";
+  }
   std::string operator()(SameInLoop same) const {
     return "its address is the same in each iteration of " + nameOfLoop(same.loop);
   }

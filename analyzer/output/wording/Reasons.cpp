@@ -65,7 +65,8 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::Sunk: return "the compiler may move it behind the test that follows";
   case Why::LoadedForRemainder:
     return "nvcc may load it again for the remainder of an unrolled loop";
-  case Why::CopiedToStack: return "nvcc may read this array from constant memory, or copy it to each thread's stack";
+  case Why::CopiedToStack:
+    return "nvcc may read this array from constant memory, or copy it to each thread's stack";
   case Why::NarrowAtomic: return "ptxas makes a compare-and-swap loop of a 16-bit atomic";
   case Why::Rematerialized:
     return "short of registers, ptxas may load it again in place of keeping it";
@@ -127,9 +128,11 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
     return fmt::format("from running {} of its blocks", groupedCount(static_cast<double>(number)));
   case Why::ExecutedWhole:
     return number == 1 ? "from running its one block"
-                       : fmt::format("from running all {} blocks", groupedCount(static_cast<double>(number)));
+                       : fmt::format("from running all {} blocks",
+                                     groupedCount(static_cast<double>(number)));
   case Why::IterationsExecuted:
-    return fmt::format("{} is counted from running {} of the blocks", loop(), groupedCount(static_cast<double>(number)));
+    return fmt::format("{} is counted from running {} of the blocks", loop(),
+                       groupedCount(static_cast<double>(number)));
   case Why::OrderOfThreads: return "the GPU's threads may get to their data in another order";
   case Why::DataFromRepeatedLaunch:
     return name + " is as the first of several launches of an earlier kernel leaves it";

@@ -95,7 +95,7 @@ KeptBytes argumentsOf(std::string_view info, const std::set<uint32_t> &bankBytes
 } // namespace
 
 std::optional<CompiledKernel> kernelInCubin(std::string_view cubin, const std::string &symbol,
-                                        unsigned architecture) {
+                                            unsigned architecture) {
   // Behind the note's header, its owner and its version.
   constexpr size_t VirtualArchitectureAt = 26;
   const Elf elf(cubin);

@@ -129,8 +129,10 @@ void DeviceMemory::addData(DeviceAllocation &allocation, std::string_view variab
   // The rest of a variable is as its initializer has it, which the source tells. Of what only
   // skipped kernels have written, their names are all that there is to keep.
   const bool isUnwritten = !hasGpu && !isShared && allocation.writtenBytes == 0;
-  const uint64_t bytes = isUnwritten || (isVariable && !hasGpu) ? allocation.writtenBytes : allocation.bytes;
-  if ((isVariable && bytes > session().roomForData()) || (isUnwritten && (isVariable || allocation.visitors.empty())))
+  const uint64_t bytes =
+      isUnwritten || (isVariable && !hasGpu) ? allocation.writtenBytes : allocation.bytes;
+  if ((isVariable && bytes > session().roomForData()) ||
+      (isUnwritten && (isVariable || allocation.visitors.empty())))
     return;
   if (hasGpu || isShared || !allocation.kept)
     allocation.kept = keep(allocation, bytes);

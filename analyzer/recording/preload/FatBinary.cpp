@@ -20,7 +20,7 @@ std::vector<CodeImage> imagesOf(const void *wrapper, unsigned computeCapability)
 } // namespace
 
 std::optional<CompiledKernel> codeOfKernel(const void *wrapper, const std::string &symbol,
-                                       unsigned computeCapability) {
+                                           unsigned computeCapability) {
   std::optional<CompiledKernel> code;
   for (const CodeImage &image : imagesOf(wrapper, computeCapability)) {
     const unsigned architecture = image.header.architecture;

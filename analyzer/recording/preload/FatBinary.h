@@ -27,14 +27,14 @@ struct CompiledKernel {
 
 // `wrapper` is what __cudaRegisterFatBinary was given.
 std::optional<CompiledKernel> codeOfKernel(const void *wrapper, const std::string &symbol,
-                                       unsigned computeCapability);
+                                           unsigned computeCapability);
 // The bytes that a variable begins with; zeros follow.
 std::string initializerOf(const void *wrapper, const std::string &symbol,
                           unsigned computeCapability);
 
 // Cubin.cpp.
 std::optional<CompiledKernel> kernelInCubin(std::string_view cubin, const std::string &symbol,
-                                        unsigned architecture);
+                                            unsigned architecture);
 std::string initializerInCubin(std::string_view cubin, const std::string &symbol);
 
 // PtxText.cpp. The little that a recording needs of a module's PTX.

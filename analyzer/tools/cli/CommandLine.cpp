@@ -273,10 +273,10 @@ llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> words) 
   if (ours.size() < words.size())
     line.request.compilerFlags.emplace(
         words.begin() + ours.size() + (StringRef(words[ours.size()]) == "--" ? 1 : 0), words.end());
-  if (const Arg *option =
-          options.getLastArg(OPT_database, OPT_gpu, OPT_grid, OPT_block, OPT_assume, OPT_args,
-                             OPT_call, OPT_workload, OPT_warm_l2, OPT_execution_budget, OPT_nvcc, OPT_shard, OPT_paths,
-                             OPT_fix, OPT_unsafe_fixes, OPT_diff, OPT_offer_fixes, OPT_dump_step))
+  if (const Arg *option = options.getLastArg(
+          OPT_database, OPT_gpu, OPT_grid, OPT_block, OPT_assume, OPT_args, OPT_call, OPT_workload,
+          OPT_warm_l2, OPT_execution_budget, OPT_nvcc, OPT_shard, OPT_paths, OPT_fix,
+          OPT_unsafe_fixes, OPT_diff, OPT_offer_fixes, OPT_dump_step))
     line.analysisOption = option->getSpelling().rtrim('=');
   if (Error error = readCommand(options, line))
     return error;

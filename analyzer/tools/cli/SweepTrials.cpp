@@ -147,9 +147,10 @@ private:
       return why;
     if (std::optional<std::string> why = whyItFaults(kernel, *launch, analysis.gpu))
       return why;
-    const Prediction prediction =
-        predict(kernel, *launch, analysis.gpu,
-                {.hints = {analysis.loadHint}, .executionBudget = analysis.executionBudget, .earlier = &analysis.earlier});
+    const Prediction prediction = predict(kernel, *launch, analysis.gpu,
+                                          {.hints = {analysis.loadHint},
+                                           .executionBudget = analysis.executionBudget,
+                                           .earlier = &analysis.earlier});
     const bool sharesOut = stepsByBlock(kernel, written.launch);
     if (!doesSameWork(kernel, sharesOut, written.prediction, prediction))
       return "no grid of such blocks does the same work";

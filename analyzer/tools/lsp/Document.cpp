@@ -124,7 +124,8 @@ std::optional<AnalyzedDocument> Document::finish(const std::optional<std::string
   AnalyzedDocument document{own, findingsToShow(result, remarks),
                             SourceText(job.settings.scope.edited)};
   const bool wasExecuted = std::exchange(hasFirstAnswer, true) || wantsFixes;
-  if (firstKernel || (!wasExecuted && own.inputs.mayGainFromExecution && job.settings.scope.executionBudget > 0))
+  if (firstKernel ||
+      (!wasExecuted && own.inputs.mayGainFromExecution && job.settings.scope.executionBudget > 0))
     return document;
   earlier = {{}, std::move(own.launches), std::chrono::steady_clock::now() - started > Slow};
   for (LaunchResult &launch : earlier.launches) {

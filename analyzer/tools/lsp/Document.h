@@ -33,8 +33,8 @@ public:
   void edit(std::string newText);
   void start(const Request &request, EditedFiles buffers, unsigned timeoutSeconds);
   // The first answer runs no kernel on its data. Where the whole file takes long, it is also of the
-  // edited kernel alone, beside the others' last findings. If there is more to come, this gives that
-  // answer, and `analyzed` stays empty.
+  // edited kernel alone, beside the others' last findings. If there is more to come, this gives
+  // that answer, and `analyzed` stays empty.
   std::optional<AnalyzedDocument> finish(const std::optional<std::string> &baseline,
                                          Remarks remarks);
 
