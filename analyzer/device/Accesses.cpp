@@ -6,6 +6,7 @@
 #include "models/expr/LinearForm.h"
 
 #include "analyzer/device/NvccHabits.h"
+#include "analyzer/device/UsedParts.h"
 #include <bit>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -16,35 +17,6 @@ namespace {
 
 constexpr uint64_t MaxCopyPieces = 1024;
 constexpr unsigned MostChoices = 3; // between pointers, one within another
-
-// The bytes of a vector load that are used, as a bit set; all of them if that is hard to tell.
-uint64_t usedBytes(const llvm::Value &vector, uint64_t bytes) {
-  const uint64_t all = lowBits(~uint64_t{0}, bytes);
-  const uint64_t elementBytes = vector.getType()->getScalarSizeInBits() / 8;
-  if (!vector.getType()->isVectorTy() || elementBytes == 0 || bytes > 64)
-    return all;
-  uint64_t used = 0;
-  for (const llvm::User *user : vector.users()) {
-    const auto *extract = llvm::dyn_cast<llvm::ExtractElementInst>(user);
-    const auto *index = extract != nullptr
-                            ? llvm::dyn_cast<llvm::ConstantInt>(extract->getIndexOperand())
-                            : nullptr;
-    used |= index != nullptr
-                ? lowBits(all, elementBytes) << index->getZExtValue() * elementBytes % 64
-            : llvm::isa<llvm::BitCastInst>(user) ? usedBytes(*user, bytes)
-                                                 : all;
-  }
-  return used;
-}
-
-// How many of a texture fetch's four components are used: the best sign of the texel's size.
-unsigned usedComponents(const llvm::Instruction &fetch) {
-  unsigned count = 1;
-  for (const llvm::User *user : fetch.users())
-    if (const auto *part = llvm::dyn_cast<llvm::ExtractValueInst>(user))
-      count = std::max(count, part->getIndices()[0] + 1);
-  return std::bit_ceil(std::min(count, 4U));
-}
 
 bool touchesMemory(const llvm::Function &function) {
   return llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction &instruction) {
