@@ -48,6 +48,7 @@ struct Parse::State {
 
 namespace {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are Clang's interfaces
 class Consumer : public clang::ASTConsumer, public clang::ASTMutationListener {
 public:
   explicit Consumer(Parse::State &state) : state(state) {}

@@ -28,6 +28,12 @@ std::vector<Register> lastUses(const KernelCode &code, const CodeSlice &slice) {
   return last;
 }
 
+void renumberMerges(const CodeSlice &slice, const std::vector<Register> &numbers, CodeEdge &edge) {
+  std::erase_if(edge.merges, [&](const auto &merge) { return !slice.needs(merge.first); });
+  for (auto &[merge, value] : edge.merges)
+    std::tie(merge, value) = std::pair(numbers[merge], numbers[value]);
+}
+
 } // namespace
 
 ExecutionPlan::ExecutionPlan(const KernelCode &code, const CodeSlice &slice) {
@@ -67,11 +73,8 @@ ExecutionPlan::ExecutionPlan(const KernelCode &code, const CodeSlice &slice) {
         planned.merges.push_back(numbers[step]);
       else if (slice.needs(step) && kind != Kind::Given)
         planned.steps.push_back(plan(step));
-    for (CodeEdge &edge : planned.edges) {
-      std::erase_if(edge.merges, [&](const auto &merge) { return !slice.needs(merge.first); });
-      for (auto &[merge, value] : edge.merges)
-        std::tie(merge, value) = std::pair(numbers[merge], numbers[value]);
-    }
+    for (CodeEdge &edge : planned.edges)
+      renumberMerges(slice, numbers, edge);
   }
 }
 

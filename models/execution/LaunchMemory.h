@@ -47,7 +47,7 @@ public:
   bool hasRace = false;
 
   // As InitialContents::read, but with what has been written since.
-  void read(Piece &piece, const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits);
+  static void read(Piece &piece, const LaneValues &offsets, LaneMask lanes, Type type, Lanes &bits);
 
 private:
   struct SharedStore {

@@ -131,7 +131,7 @@ void LaunchOutput::read(const LaneValues &offsets, LaneMask lanes, Type type, La
   settled = hasFailed ? 0 : done.size() == volumeOf(launch.grid) ? lanes : settled;
   bits.unknown |= lanes & ~settled;
   if (settled != 0)
-    executor.memory.read(piece(), offsets, settled, type, bits);
+    LaunchMemory::read(piece(), offsets, settled, type, bits);
 }
 
 std::optional<uint64_t> LaunchOutput::valueAt(uint64_t offset, Type type) {

@@ -16,6 +16,11 @@ public:
   // Whether the access is open, and no request of it has been unknown.
   bool isCounted(size_t access) const { return counted.contains(access); }
 
+  void onRequest(uint32_t site, unsigned warp, LaneMask lanes,
+                 const std::array<Lanes *, 3> &operands) override;
+  void onSkip(uint32_t skipped) override;
+  bool hasEnough() const override { return counted.empty() && openBlocks.empty(); }
+
   std::vector<RequestCost> ofBlock;     // the latest one's, for each access
   std::vector<ObservedAccess> accesses; // with no costs
   std::map<size_t, Fault> faults;       // by access
@@ -30,11 +35,6 @@ private:
     double transactions = 0;
     double ofExample = 0;
   };
-
-  void onRequest(uint32_t site, unsigned warp, LaneMask lanes,
-                 const std::array<Lanes *, 3> &operands) override;
-  void onSkip(uint32_t block) override;
-  bool hasEnough() const override { return counted.empty() && openBlocks.empty(); }
 
   LaneAddresses lanesOf(size_t index, LaneMask lanes, const Lanes &address);
   LaneAddresses texelsOf(size_t index, LaneMask lanes, const std::array<Lanes *, 3> &coordinates);

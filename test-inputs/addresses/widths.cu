@@ -119,7 +119,7 @@ __global__ void acrossShuffle(float2 *a, float x) {
 // nvcc fills the array anew in each thread. A static one is read where it lies.
 __global__ void ownTable(char *a) {
   const char digits[] = "0123456789abcdef"; //! store space=local bytes=1 requests=17
-  a[T] = digits[T % 16];                    //! load space=local
+  a[T] = digits[T % 17];                    //! load space=local
 }
 
 __global__ void staticTable(char *a) {

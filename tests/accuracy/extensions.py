@@ -26,7 +26,7 @@ def main() -> None:
         for call, launch in zip(project["calls"], json.loads(report)["launches"], strict=True):
             errors = {metric: launch["metrics"][metric] / value - 1 for metric, value in call["metrics"].items()}
             time_error = errors.pop(TIME)
-            print(f"| {name} | {call['title']} | {len(launch['assumptions'])} | {max(map(abs, errors.values())):.1%} "
+            print(f"| {name} | {call['title']} | {len(launch['assumptions'])} | {max(abs(error) for error in errors.values()):.1%} "
                   f"| {call['metrics'][TIME] / 1000:,.0f} µs | {time_error:+.0%} |")
 
 

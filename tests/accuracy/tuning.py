@@ -28,7 +28,8 @@ def measure() -> None:
 
     def nanoseconds(kernel: Any, arguments: list[Any], grid: Any, config: Any) -> int | None:
         try:
-            return round(1e6 * float(triton.testing.do_bench(lambda: kernel[grid](*arguments, **config.all_kwargs()), return_mode="median")))
+            milliseconds = triton.testing.do_bench(lambda: kernel[grid](*arguments, **config.all_kwargs()), return_mode="median")
+            return round(1e6 * float(milliseconds))
         except triton.OutOfResources:
             return None
 
@@ -50,8 +51,9 @@ def main() -> None:
         times = measured[kernel.__name__]
         ranked = [(one.nanoseconds, times[configs.index(one.config)] or float("inf"))
                   for one in warplint.triton.rank(kernel, configs, *arguments, grid=grid, gpu="h200") if one.result]
-        best = min(filter(None, times))
-        print(f"| {kernel.__name__} | {len(configs)} | {ranked[0][1] / best - 1:.0%} | {min(time for _, time in ranked[:KEPT]) / best - 1:.0%} |")
+        best = min(time for time in times if time)
+        print(f"| {kernel.__name__} | {len(configs)} | {ranked[0][1] / best - 1:.0%} "
+              f"| {min(time for _, time in ranked[:KEPT]) / best - 1:.0%} |")
         pairs += [(second[0] / first[0], first[1] <= second[1]) for first, second in itertools.combinations(ranked, 2)]
     for low, high in itertools.pairwise(GAPS):
         orders = [is_right for ratio, is_right in pairs if low <= ratio < high]

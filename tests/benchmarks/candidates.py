@@ -73,7 +73,8 @@ def main() -> None:
                 subprocess.run(["nvcc", "-O3", "-arch=sm_90", "-c", "a.cu"], cwd=folder, check=True)
                 ours.append(middle - start)
                 theirs.append(time.perf_counter() - middle)
-            print(f"from Python, {title}: {statistics.median(ours) / statistics.median(theirs):.3f} of nvcc's {statistics.median(theirs):.1f} s")
+            print(f"from Python, {title}: {statistics.median(ours) / statistics.median(theirs):.3f} "
+                  f"of nvcc's {statistics.median(theirs):.1f} s")
 
 
 if __name__ == "__main__":

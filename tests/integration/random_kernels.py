@@ -50,7 +50,10 @@ unsigned __match_any_sync(unsigned mask, unsigned value) {
   for (auto [lane, other] : inWarp(mask, value)) lanes |= unsigned(other == value) << lane;
   return lanes;
 }
-unsigned __ballot_sync(unsigned mask, bool holds) { const unsigned same = __match_any_sync(mask, holds); return holds ? same : mask & ~same; }
+unsigned __ballot_sync(unsigned mask, bool holds) {
+  const unsigned same = __match_any_sync(mask, holds);
+  return holds ? same : mask & ~same;
+}
 unsigned __any_sync(unsigned mask, bool holds) { return __ballot_sync(mask, holds) != 0; }
 unsigned __all_sync(unsigned mask, bool holds) { return __ballot_sync(mask, holds) == mask; }
 unsigned __shfl_sync(unsigned mask, unsigned value, unsigned lane) { return inWarp(mask, value)[lane % 32]; }
@@ -88,7 +91,11 @@ HEAD = f"""#define BLOCKS {BLOCKS}
 HELPERS = """
 struct Pair { unsigned low; unsigned short high; };
 __device__ Pair split(unsigned x) { return {x * 3, (unsigned short)(x >> 9)}; }
-__device__ unsigned steps(unsigned x) { unsigned n = 0; for (x = x % 50 + 1; x != 1 && n < 12; ++n) x = x % 2 ? 3 * x + 1 : x / 2; return n; }
+__device__ unsigned steps(unsigned x) {
+  unsigned n = 0;
+  for (x = x % 50 + 1; x != 1 && n < 12; ++n) x = x % 2 ? 3 * x + 1 : x / 2;
+  return n;
+}
 """
 # Its last line is the one whose requests count the warps that found another word.
 COMPARE = """
@@ -136,8 +143,10 @@ class Writer:
                  lambda: "atomic{}(&out[BLOCKS * THREADS + {} + {} % 16], {});".format(
                      *self.random.choice([("Add", 0), ("Xor", 16), ("Max", 32)]), self.value(1), self.value(1))]
         nested = [lambda: f"if ({self.condition()}) {{ {inner()} }} else {{ {inner()} }}",
-                  lambda: f"for (unsigned {counter} = 0; {counter} < 6 && {counter} < {self.variable()} % 8; ++{counter}) {{ {inner(True)} }}",
-                  lambda: f"switch ({self.value(1)} % 4) {{ case 0: {inner(False)} case 1: {inner(False)} break; default: {inner(False)} }}"]
+                  lambda: f"for (unsigned {counter} = 0; {counter} < 6 && {counter} < {self.variable()} % 8; ++{counter}) "
+                          f"{{ {inner(True)} }}",
+                  lambda: f"switch ({self.value(1)} % 4) {{ case 0: {inner(False)} case 1: {inner(False)} break; "
+                          f"default: {inner(False)} }}"]
         exits = [lambda: f"if ({self.condition()}) {self.random.choice(['break', 'continue'])};"]
         return self.random.choice(plain + (2 * nested if depth > 0 else []) + (exits if in_loop else []))()
 
@@ -160,7 +169,8 @@ class Writer:
     def in_block(self, depth):
         counter = self.name("round")
         kinds = [lambda: self.in_warp("~0u", 2), lambda: self.in_warp("~0u", 2),
-                 lambda: f"tile[threadIdx.x] = {self.value()}; __syncthreads(); {self.variable()} += tile[{self.value(1)} % THREADS]; __syncthreads();",
+                 lambda: f"tile[threadIdx.x] = {self.value()}; __syncthreads(); "
+                         f"{self.variable()} += tile[{self.value(1)} % THREADS]; __syncthreads();",
                  lambda: f"__syncthreads(); {self.variable()} += bins[{self.value(1)} % 16]; __syncthreads();",
                  lambda: f"{self.variable()} += __syncthreads_count({self.condition()});"]
         if depth > 0:

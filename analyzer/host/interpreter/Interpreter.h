@@ -147,6 +147,8 @@ private:
   std::optional<uint64_t> enterUsersLoop(const Location &place);
   void addRepeats(const Frame &frame, const llvm::Loop &loop, std::vector<LaunchEvent> events,
                   const Repetition &repetition);
+  uint64_t allowanceOf(const llvm::Loop &loop, bool hasDoubts, bool hasLaunched, uint64_t wasted,
+                       bool isShort) const;
   void runGivenLoop(Frame &frame, const llvm::Loop &loop, uint64_t iterations);
   void summarizeLoop(Frame &frame, const llvm::Loop &loop, bool hasLaunched, const WhyOpen &cause,
                      std::optional<uint64_t> given = {});

@@ -198,16 +198,20 @@ void Interpreter::runLoop(Frame &frame, const llvm::Loop &loop) {
       continue;
     const double cost = static_cast<double>(machine.work - workAtNews) +
                         progress.left * static_cast<double>(iterationWork);
-    const uint64_t allowance =
-        followsData() && !hasDoubts && !hasLaunched
-            ? Budget::allowanceForData()
-            : budget.allowanceOf(loop.getHeader(), hasLaunched ? 0 : wastedBefore,
-                                 !hasDoubts && progress.isShort(4 * FewIterations));
+    const uint64_t allowance = allowanceOf(loop, hasDoubts, hasLaunched, wastedBefore,
+                                           progress.isShort(4 * FewIterations));
     if (cost > static_cast<double>(allowance) || !budget.allowsLoops(machine.work)) {
       wastedWork[&loop] += machine.work - workAtNews;
       return summarizeLoop(frame, loop, hasLaunched, tooLong(Budget::wouldAllowIfFavoured(cost)));
     }
   }
+}
+
+uint64_t Interpreter::allowanceOf(const llvm::Loop &loop, bool hasDoubts, bool hasLaunched,
+                                  uint64_t wasted, bool isShort) const {
+  if (followsData() && !hasDoubts && !hasLaunched)
+    return Budget::allowanceForData();
+  return budget.allowanceOf(loop.getHeader(), hasLaunched ? 0 : wasted, !hasDoubts && isShort);
 }
 
 // The first iteration is run for its values, and no test ends the loop there.

@@ -22,7 +22,7 @@ const ElementType *elementTypeOf(const Value &type) {
 std::string nameOfTensor(const LibraryCall &call, size_t argument, const Value &implementation) {
   const std::string asked = call.interpreter.nameOfResult(call.site);
   const size_t method = asked.rfind('.', asked.find('('));
-  const bool isSubject = argument == (call.routine.function->hasStructRetAttr() ? 1 : 0);
+  const bool isSubject = argument == (call.routine.function->hasStructRetAttr() ? 1U : 0U);
   for (const std::string &name :
        {isSubject && method != std::string::npos ? asked.substr(0, method) : "",
         call.nameOfArgument(argument), call.machine[implementation.object].name})

@@ -31,7 +31,8 @@ def unmarked(text: str) -> str:
 
 def with_line_directives(text: str, path: str) -> str:
     """Each line stands at the line and column of its first piece."""
-    lines, expected = [], 0
+    lines: list[str] = []
+    expected = 0
     for line in text.split("\n"):
         mark = MARK.search(line)
         continues = bool(lines) and lines[-1].endswith("\\")

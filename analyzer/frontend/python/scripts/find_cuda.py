@@ -69,7 +69,8 @@ class Finder:
                 raise NotPlain(node)
         except NotPlain as error:
             cause = ast.unparse(error.args[0]).split("\n")[0][:40]
-            self.refuse(node, f"this CUDA is unchecked, as it is built at run time from `{cause}`; pass the finished text to warplint.analyze")
+            self.refuse(node, f"this CUDA is unchecked, as it is built at run time from `{cause}`; "
+                              "pass the finished text to warplint.analyze")
             return None
         return "".join(with_line_directives(part if "\0" in part else f"\0{node.lineno}:0\0{part}", self.path) for part in parts)
 
@@ -92,7 +93,8 @@ class Finder:
 
     def add_compiled(self, call: ast.expr | ast.stmt) -> None:
         name = called_name(call)
-        if isinstance(call, ast.FunctionDef) and any(ast.unparse(mark).split("(")[0].endswith("triton.jit") for mark in call.decorator_list):
+        if isinstance(call, ast.FunctionDef) and any(ast.unparse(mark).split("(")[0].endswith("triton.jit")
+                                                     for mark in call.decorator_list):
             self.refuse(call, f"Triton's kernel '{call.name}' is unchecked, as only its arguments say how it is compiled; "
                               "give them to warplint.triton.analyze, or run it once and name Triton's cache")
         if name in GENERATED:
@@ -104,7 +106,8 @@ class Finder:
         source = self.sources[call] = Source(text, self.words(argument(call, *COMPILERS[name][1])))
         if name == "load_inline":
             source.text = INLINE_HEADERS + text
-            source.flags = INLINE_FLAGS + source.flags + ["-I" + folder for folder in self.words(argument(call, None, "extra_include_paths"))]
+            folders = self.words(argument(call, None, "extra_include_paths"))
+            source.flags = INLINE_FLAGS + source.flags + ["-I" + folder for folder in folders]
             if wrappers := argument(call, 1, "cpp_sources"):
                 self.take(wrappers)
         for index, kernel in enumerate(self.words(argument(call, None, "name_expressions"))):

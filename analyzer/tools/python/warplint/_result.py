@@ -61,7 +61,8 @@ class Result:
                          ((one["kernel"], one["gpu"], "x".join(map(str, one["grid"])), "x".join(map(str, one["block"])),
                            f"{one['nanoseconds'] / 1000:,.1f}", one["bottleneck"], one["basis"], "; ".join(one["assumptions"]))
                           for one in self.launches))
-        warnings = table(("place", "rule", "warning"), ((f"{one['file']}:{one['line']}", one["rule"], one["message"]) for one in self.warnings))
+        warnings = table(("place", "rule", "warning"),
+                         ((f"{one['file']}:{one['line']}", one["rule"], one["message"]) for one in self.warnings))
         return (launches + (warnings if self.warnings else "") + f"<pre>{escape(self.notes)}</pre>" +
                 f'<iframe title="warplint report" sandbox="allow-scripts" style="width:100%;height:40em;border:0" '
                 f'src="data:text/html;charset=utf-8,{quote(self.page())}"></iframe>')

@@ -49,7 +49,8 @@ def place_of(value: Any) -> tuple[int, int, int]:
     if isinstance(value, Tensor):
         return id(value), 0, value.bytes
     memory = value.untyped_storage()
-    return memory.data_ptr() or id(value if value._base is None else value._base), value.storage_offset() * value.element_size(), memory.nbytes()
+    identity = memory.data_ptr() or id(value if value._base is None else value._base)
+    return identity, value.storage_offset() * value.element_size(), memory.nbytes()
 
 
 class Call:
@@ -108,13 +109,17 @@ class Call:
         entry = compiled.asm["ptx"].split(".entry", 1)[1]
         arguments += ["0"] * (entry.split(")", 1)[0].count(".param") - len(arguments))
         return {"version": 1, "allocations": dict(allocations.values()),
-                "launches": [{"kernel": compiled.metadata.name, "grid": [int(size) for size in (grid(self.values) if callable(grid) else grid)],
-                              "block": [32 * compiled.metadata.num_warps], "shared_bytes": compiled.metadata.shared, "arguments": arguments}]}
+                "launches": [{"kernel": compiled.metadata.name,
+                              "grid": [int(size) for size in (grid(self.values) if callable(grid) else grid)],
+                              "block": [32 * compiled.metadata.num_warps], "shared_bytes": compiled.metadata.shared,
+                              "arguments": arguments}]}
 
     def analyze(self, compiled: CompiledKernel, grid: Grid, options: Options) -> Result:
         folder = TemporaryDirectory(prefix="warplint")
         (path := Path(folder.name, "launch.workload")).write_text(json.dumps(self.workload(compiled, grid)))
-        return checked(Result(input_of(compiled, {**options, "workload": path}, folder)))
+        options = options.copy()
+        options["workload"] = path
+        return checked(Result(input_of(compiled, options, folder)))
 
 
 def compile(kernel: Any, /, *arguments: Any, gpu: str | None = None, **named: Any) -> CompiledKernel:
