@@ -309,7 +309,7 @@ private:
              std::pair(-distance(right.file), right.file);
     });
     CompileCommand nearest = candidates.empty() ? CompileCommand() : candidates.front();
-    if (inFolders.contains(job.file))
+    if (inFolders.contains(job.file) || !llvm::sys::fs::exists(job.file)) // nothing includes those
       return nearest;
     for (const fs::path &folder : {file.parent_path(), file.parent_path().parent_path()})
       for (const std::string &source : sourcesBeside(folder))
