@@ -33,7 +33,7 @@ BARS = {
     "h200-reuse.json": "global=97 shared=100 local=100 warned=70 silent=100 l1_load_hit=7.1 l1_hit=5.9 l2_hit=3.5 "
                        "dram_read=19.8 dram_write=18.7 duration=12.5",
     "h100-retries.json": "global=5 silent=100 l1_load_hit=5.6 l1_hit=0.3 l2_hit=22.7 dram_read=0.1 duration=43.4",
-    "h100-waits.json": "silent=100 duration=50",
+    "h100-waits.json": "global=89 shared=31 local=100 silent=100 duration=36.5",
 }
 
 

@@ -5,6 +5,7 @@
 
 No two candidates are alike, so only the CUDA headers come from the cache.
 """
+import os
 import random
 import shutil
 import statistics
@@ -61,7 +62,9 @@ void run(const float *a, const float *b, float *c) { product<<<dim3(SIZE / 32, S
 def main() -> None:
     if not shutil.which("nvcc"):
         sys.exit("There is no nvcc to compare with.")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as top:
+        os.makedirs(folder := Path(top, "tuner"))
+        os.chdir(folder)  # away from this project's compile database
         for title, pattern in CANDIDATES.items():
             ours, theirs = [], []
             for size in random.sample(range(2048, 8192, 32), 7):
