@@ -28,11 +28,13 @@ REGISTERS = "launch__registers_per_thread"
 REPOSITORIES = {"zjin-lcf/HeCBench": "f27000a51", "Bruce-Lee-LY/cuda_hgemm": "0d26c2e4", "pranjalssh/fast.cu": "38eb642e",
                 "xlite-dev/LeetCUDA": "cb6a0497", "gau-nernst/learn-cuda": "1454f8b7", "NVIDIA/cutlass": "7107b055",
                 "NVIDIA/cuda-samples": "c94ff366", "sgrauerg/polybenchGpu": "5584aaa"}
-TITLES = {"shape": "launches with the right grid and block", "global": "`global`", "global_close": "global totals within 10%",
-          "shared": "`shared`", "shared_close": "shared totals within 10%", "local": "`local`", "registers": "the very count of registers",
+TITLES = {"shape": "launches with the right grid and block",
+          "global": score.TITLES["global"], "global_close": "global memory totals within 10%",
+          "shared": score.TITLES["shared"], "shared_close": "shared memory totals within 10%",
+          "local": score.TITLES["local"], "registers": "register count exactly right",
           "exact": "counts marked `exact` that are right", "claimed": "right counts that are marked `exact`",
-          "noticed": "heavy waste that gets a warning or a remark", "silent": "`silent`",
-          **{figure: f"`{figure}`: mean, median" for figure in score.ERRORS}}
+          "noticed": "heavy waste that gets a warning or a remark", "silent": score.TITLES["silent"],
+          **{figure: f"{score.TITLES[figure]}: mean, median" for figure in score.ERRORS}}
 
 
 def launches_of(warplint: str, sources: Path, program: Json, options: list[str]) -> list[Json]:

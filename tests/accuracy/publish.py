@@ -54,7 +54,7 @@ def table(warplint: str) -> str:
     lines = ["| Figure | " + " | ".join(columns) + " |", "|---" * (len(columns) + 1) + "|"]
     for figure in [*score.SHARES, *score.ERRORS]:
         cells = [cell(figure, [row[1] for row in rows if row[0] == figure]) for rows in columns.values()]
-        lines.append(f"| `{figure}` | " + " | ".join(cells) + " |")
+        lines.append(f"| {score.TITLES[figure]} | " + " | ".join(cells) + " |")
     return "\n".join(lines)
 
 
