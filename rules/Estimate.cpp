@@ -106,8 +106,7 @@ void ReduceFirst::estimate(Estimate &work) {
   work.scale({&Demand::l1Cycles, &Demand::l2Atomics, &Demand::l2PartialWrites, &Demand::l2Lines,
               &Demand::hottestLineNanoseconds},
              std::min(1 / atomics.waitingLanes(), ofLines));
-  if (atomics.access->space == Space::Shared)
-    work.scale({&Demand::waitNanoseconds}, 1 / atomics.waitingLanes());
+  work.scale({&Demand::replayNanoseconds}, 1 / atomics.waitingLanes());
 }
 
 // Of the sectors read from L2, those that L1 had evicted would hit.
@@ -136,6 +135,7 @@ void KeepOnChip::estimate(Estimate &work) {
 
 void LeaveConstantMemory::estimate(Estimate &work) {
   work.limit(&Demand::l1Cycles, work.subject.total.cost.requests);
+  work.limit(&Demand::replayNanoseconds, 0);
 }
 
 void TileForL2::estimate(Estimate &work) {

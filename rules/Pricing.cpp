@@ -98,7 +98,7 @@ void price(std::vector<Finding> &findings, const RuleInput &input) {
   }
 }
 
-// Of 30 rewrites that were timed (docs/findings.md), 21 were faster by between the root and the
+// Of 30 rewrites that were timed (docs/accuracy.md), 21 were faster by between the root and the
 // square of the predicted speed-up 1 / (1 - gain). No fix saves the launch's overhead.
 std::array<double, 2> rangeAround(double gain, const Duration &duration) {
   const double left = 1 - gain;

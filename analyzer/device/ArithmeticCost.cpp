@@ -43,8 +43,9 @@ class Chain {
 public:
   explicit Chain(const LatencyCalibration &latencies) : latencies(latencies) {}
 
-  // Returns the cycles so far. A loop's block that is run again goes on from its own results.
-  double run(const Stretch &stretch) {
+  // Returns the cycles so far. A loop's block that is run again goes on from its own results. Of an
+  // unrolled loop, only the last copy counts and tests.
+  double run(const Stretch &stretch, bool isLastCopy) {
     llvm::DenseMap<const llvm::Value *, double> carried;
     for (const llvm::PHINode &phi : stretch.front()->phis())
       if (phi.getBasicBlockIndex(stretch.back()) >= 0)
@@ -54,16 +55,26 @@ public:
     for (const llvm::BasicBlock *block : stretch)
       for (const Instruction &instruction : *block)
         if ((block != stretch.front() || !llvm::isa<llvm::PHINode>(instruction)) &&
-            !instruction.isTerminator())
+            !instruction.isTerminator() && (isLastCopy || !controls(instruction, stretch)))
           add(instruction);
     // A branch waits for its condition, but not for the other results.
-    return std::max(end, issued + costOf(*stretch.back()->getTerminator()).cyclesOn(latencies));
+    return std::max(end, issuing() + costOf(*stretch.back()->getTerminator()).cyclesOn(latencies));
   }
 
 private:
+  static bool controls(const Instruction &instruction, const Stretch &loop) {
+    const auto *test = llvm::dyn_cast<llvm::ICmpInst>(loop.back()->getTerminator()->getOperand(0));
+    return test != nullptr &&
+           (test == &instruction ||
+            (instruction.getOpcode() == Instruction::Add && test->getOperand(0) == &instruction));
+  }
+
+  // The pipes for integers take half a warp in a cycle.
+  double issuing() const { return std::max({issued, 2 * logic, 2 * products}); }
+
   void add(const Instruction &instruction) {
     const OperationCost cost = costOf(instruction);
-    double start = cost.isBarrier() ? std::max(end, issued) : notBefore;
+    double start = cost.isBarrier() ? std::max(end, issuing()) : notBefore;
     for (const llvm::Value *operand : instruction.operand_values())
       start = std::max(start, ready.lookup(operand));
     double cycles = cost.cyclesOn(latencies);
@@ -77,9 +88,16 @@ private:
       else
         cycles = latencies.sharedLoad;
     }
+    // So long does one from constant memory take, unless it is an operand (`readTableAlone`).
+    if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+        load != nullptr && load->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_CONST &&
+        !llvm::isa<llvm::Constant>(load->getPointerOperand()))
+      cycles = latencies.sharedLoad;
     ready[&instruction] = start + cycles;
     end = std::max(end, start + cycles);
     issued += cost.instructions + cost.doubles;
+    logic += cost.logic;
+    products += cost.products;
     if (cost.isBarrier() || cost.branches())
       notBefore = start + cycles;
   }
@@ -90,6 +108,8 @@ private:
   double lastSharedStore = 0;
   double end = 0;
   double issued = 0;
+  double logic = 0;
+  double products = 0;
 };
 
 } // namespace
@@ -111,8 +131,13 @@ void addCostOf(const Stretch &stretch, unsigned copies, const LatencyCalibration
       const OperationCost cost = costOf(instruction);
       // An instruction on doubles holds the scheduler for two cycles.
       part.instructions += cost.instructions + cost.doubles;
-      addCounts(part.pipes, PipeWork{cost.doubles, cost.special, cost.logic,
-                                     cost.isShuffle() ? 1.0 : 0.0, cost.isBarrier() ? 1.0 : 0.0});
+      addCounts(part.pipes, PipeWork{.doubles = cost.doubles,
+                                     .special = cost.special,
+                                     .logic = cost.logic,
+                                     .products = cost.products,
+                                     .shuffles = cost.isShuffle() ? 1.0 : 0.0,
+                                     .barriers = cost.isBarrier() ? 1.0 : 0.0,
+                                     .heapCalls = cost.isHeapCall() ? 1.0 : 0.0});
       if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
           call != nullptr && call->getCalledOperand()->getName() == "vprintf")
         ++part.pipes.prints;
@@ -120,7 +145,7 @@ void addCostOf(const Stretch &stretch, unsigned copies, const LatencyCalibration
   Chain chain(latencies);
   double cycles = 0;
   for (unsigned copy = 0; copy < copies; ++copy)
-    cycles = chain.run(stretch);
+    cycles = chain.run(stretch, copy + 1 == copies);
   part.chainCycles += cycles / copies;
 }
 

@@ -24,6 +24,7 @@ constexpr OperationCost Conversion = {
 constexpr OperationCost Shuffle = {.instructions = 1, .latency = &Latency::shuffle};
 constexpr OperationCost Barrier = {.instructions = 1, .latency = &Latency::barrier};
 constexpr OperationCost Branch = {.instructions = 1, .latency = &Latency::branch};
+constexpr OperationCost HeapCall = {.instructions = 1, .latency = &Latency::heapCall};
 constexpr OperationCost FastMath = {.instructions = 2, .special = 1, .cycles = 22};
 constexpr OperationCost Approximation = {.instructions = 5, .special = 1, .logic = 1, .cycles = 42};
 constexpr OperationCost Division = {.instructions = 26, .special = 3, .logic = 12, .cycles = 135};
@@ -145,6 +146,8 @@ OperationCost costOfCall(const llvm::CallBase &call, bool isDouble) {
     return Shuffle;
   if (name.contains("nvvm.barrier") || name.contains("bar.sync"))
     return Barrier;
+  if (name == "malloc" || name == "free")
+    return HeapCall;
   if (name.contains("approx") || name.starts_with("__nv_fast"))
     return Approximation;
   // ptxas makes a constant of a policy. Where a double rounds otherwise, it is one instruction
@@ -167,12 +170,27 @@ OperationCost costOfCall(const llvm::CallBase &call, bool isDouble) {
   return isDouble ? PlainDouble : name.contains("min") || name.contains("max") ? Logic : Plain;
 }
 
-// A product that widens is one instruction, which can take an addition along.
+// A product that widens is one instruction, which can take an addition along. One of 64-bit factors
+// is that, two plain ones and a sum, which ptxas gives to the same pipe half of the time
+// (`multiplyWords`). A shift may go to either pipe.
 OperationCost costOfProduct(const Instruction &product, double words) {
-  if (isWideProduct(product) && words == 2)
-    return llvm::all_of(product.users(), llvm::IsaPred<llvm::AddOperator>) ? OperationCost()
-                                                                           : Plain;
-  return times(Plain, (words == 2 ? 3 : 1) - (isFusedIntoAddition(product) ? words : 0));
+  const auto *factor = llvm::dyn_cast<llvm::ConstantInt>(product.getOperand(1));
+  const bool isShift = product.getOpcode() == Instruction::Shl;
+  OperationCost cost = Plain;
+  if (isWideProduct(product) && words == 2) {
+    if (llvm::all_of(product.users(), llvm::IsaPred<llvm::AddOperator>))
+      cost = {};
+    cost.products = isShift ? 0 : 2;
+  } else if (isShift || words == 1) {
+    cost = times(Plain, (words == 2 ? 3 : 1) - (isFusedIntoAddition(product) ? words : 0));
+    cost.products = isShift ? 0 : 1;
+  } else {
+    // A small constant has no upper half to multiply by.
+    const double saved = factor != nullptr && factor->getValue().isIntN(32) ? 1 : 0;
+    cost = times(Plain, 4 - saved - (isFusedIntoAddition(product) ? words : 0));
+    cost.products = 4.5 - saved;
+  }
+  return cost;
 }
 
 OperationCost costOfDivision(const Instruction &division, bool isWide) {

@@ -20,12 +20,14 @@ struct OperationCost {
   // sequence, these cycles as an H100 takes them.
   double cycles = 0;
   double LatencyCalibration::*latency = nullptr;
+  double products = 0; // as in PipeWork
 
   double cyclesOn(const LatencyCalibration &gpu) const {
     return latency != nullptr ? gpu.*latency + cycles : gpu.sequenceFactor * cycles;
   }
   bool isShuffle() const { return latency == &LatencyCalibration::shuffle; }
   bool isBarrier() const { return latency == &LatencyCalibration::barrier; }
+  bool isHeapCall() const { return latency == &LatencyCalibration::heapCall; }
   // A long sequence holds a branch to a slow path, and the compiler overlaps nothing with that.
   bool branches() const { return cycles >= 55; }
 };

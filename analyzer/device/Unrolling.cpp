@@ -4,11 +4,13 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
@@ -82,6 +84,24 @@ uint64_t limitFor(const Loop &loop, unsigned trips) {
                   LocalArrayLimit * std::min(localArrayExtent(loop), FullExtent) / FullExtent);
 }
 
+// Two exits that go to the same place have become one, with both tests.
+unsigned tripsByPartOf(Value *test, bool exitsIfTrue, const Loop &loop,
+                       ScalarEvolution &evolution) {
+  using namespace PatternMatch;
+  Value *left = nullptr;
+  Value *right = nullptr;
+  if (!(exitsIfTrue ? match(test, m_LogicalOr(m_Value(left), m_Value(right)))
+                    : match(test, m_LogicalAnd(m_Value(left), m_Value(right)))))
+    return 0;
+  for (Value *part : {left, right})
+    if (isa<SCEVConstant>(
+            evolution.computeExitLimitFromCond(&loop, part, exitsIfTrue, /*ControlsOnlyExit=*/false)
+                .ExactNotTaken) ||
+        tripsByPartOf(part, exitsIfTrue, loop, evolution) != 0)
+      return evolution.getSmallConstantMaxTripCount(&loop);
+  return 0;
+}
+
 // A loop that may break early is unrolled up to its counter's limit.
 unsigned constantTrips(const Loop &loop, ScalarEvolution &evolution) {
   SmallVector<BasicBlock *> exiting;
@@ -89,7 +109,12 @@ unsigned constantTrips(const Loop &loop, ScalarEvolution &evolution) {
   for (const BasicBlock *block : exiting)
     if (const unsigned trips = evolution.getSmallConstantTripCount(&loop, block); trips != 0)
       return trips;
-  return 0;
+  const BasicBlock *latch = loop.getLoopLatch();
+  const auto *branch = latch != nullptr ? dyn_cast<BranchInst>(latch->getTerminator()) : nullptr;
+  return branch != nullptr && branch->isConditional() && loop.isLoopExiting(latch)
+             ? tripsByPartOf(branch->getCondition(), !loop.contains(branch->getSuccessor(0)), loop,
+                             evolution)
+             : 0;
 }
 
 } // namespace

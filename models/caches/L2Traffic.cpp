@@ -223,7 +223,8 @@ void L2Model::predictWrites(const Stream &stream, const std::vector<CacheEvents>
          events[index].filledSectors * ratio(written, total.newUnits + total.lostUnits)) *
         SectorBytes;
     traffic.dramReadBytes += traffic.fillBytes;
-    traffic.partialWrites = events[index].partialSectors;
+    traffic.partialWrites = events[index].partialSectors *
+                            std::max(0.0, 1 - ratio(total.joinedSectors, total.partialSectors));
     traffic.writesPerLine = inTurn;
     traffic.writesPerElement = perElement;
     if (bound.accesses[index].access.isAtomic()) {
@@ -262,7 +263,7 @@ void L2Model::predictLocal(const std::vector<CacheEvents> &events,
     if (access.space == Space::Local && access.writes()) {
       traffic.l2Writes = fromL1.l2Sectors;
       traffic.farWrites = farShare * fromL1.l2Sectors;
-      traffic.partialWrites = access.bytes < BankBytes ? fromL1.partialSectors : 0;
+      traffic.partialWrites = access.isPartOfLocalWord() ? fromL1.partialSectors : 0;
       traffic.dramWriteBytes = writtenBackShare * (1 - leftDirty) * bytesWrittenBy(index);
     } else if (access.space == Space::Local) {
       traffic.l2Reads = fromL1.l2Sectors;

@@ -244,8 +244,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
   const bool bypasses =
       access.isAtomic() || (!bound->gpu.l1.keepsGlobalStores && access.hint == CacheHint::L2Only);
   const L1Calibration &l1 = bound->gpu.calibration.l1;
-  // Parts of a thread's words on the stack go on one by one (`ownTable`).
-  const bool isPartOfWord = access.space == Space::Local && access.bytes < BankBytes;
+  const bool isPartOfWord = access.isPartOfLocalWord(); // those go on one by one (`ownTable`)
   const bool isBuffered = line.lastStore != 0 &&
                           storedLines - line.lastStore < l1.storeBufferLines && !bypasses &&
                           !isPartOfWord;
@@ -262,6 +261,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
   forEachBit(touch.sectors, [&](unsigned sector) {
     const uint8_t bit = 1U << sector;
     const bool wasDirty = line.writtenBytes[sector] != 0;
+    const bool wasWhole = line.writtenBytes[sector] == WholeSector;
     const double sent = wasDirty ? 1 - merged : 1;
     const int hits = bypasses ? 0 : touch.lookups[sector] - (line.hasTag ? 0 : 1);
     WARPLINT_ASSERT(hits >= 0);
@@ -273,6 +273,10 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
     line.writtenBytes[sector] |= touch.bytes[sector];
     const bool isWhole = line.writtenBytes[sector] == WholeSector;
     events.partialSectors += touch.bytes[sector] == WholeSector && !isPartOfWord ? 0 : sent;
+    // It leaves whole if each piece after the first has joined.
+    if (isWhole && wasDirty && !wasWhole && merged > 0)
+      events.joinedSectors += std::pow(
+          merged, SectorBytes / static_cast<double>(std::popcount(touch.bytes[sector])) - 1);
     if (!wasDirty && !access.isAtomic() && (line.everWritten & bit) != 0)
       events.lostUnits += 1;
     if ((line.inL2 & bit) == 0)

@@ -20,6 +20,7 @@ struct CacheEvents {
   double evictedSectors = 0;
   double l2Sectors = 0;          // that it sent to L2
   double partialSectors = 0;     // of those, the written ones that are not whole
+  double joinedSectors = 0;      // of those, the ones that later stores make whole in the buffer
   double newUnits = 0;           // units read, or sectors written, that this SM had not touched
   double newLines = 0;           // the lines of those units, unless it had touched them
   double newSectors = 0;         // sectors asked for in those units

@@ -113,26 +113,52 @@ double timeInTurn(const Access &access, const AccessPrediction &prediction, doub
   return slowdownOf(gpu) * std::max(traffic.writesPerLine * ofEach, successes * time.swapRoundTrip);
 }
 
+// A warp waits for each attempt of a compare-and-swap in shared memory. Each scheduler has its own
+// constant cache, so one warp gets only a part of the SM's rate (`readTableAlone`).
+double timeOfReplays(const Access &access, const RequestCost &cost, double l1Cycles,
+                     const Gpu &gpu) {
+  if (access.atomic().collisions == Collisions::Retry)
+    return cost.transactions / WavefrontsOfAttempt * gpu.calibration.time.sharedSwapRoundTrip *
+           slowdownOf(gpu);
+  return access.space == Space::Constant
+             ? l1Cycles * std::max(0.0, gpu.instructionsPerCycle - 1) / gpu.clockGigahertz
+             : 0;
+}
+
+// What an access's demand depends on, beside its own counts.
+struct Circumstances {
+  bool isAtRandomPlaces = false;
+  double attempts = 1;      // of a loop around it
+  double cyclesPerFill = 0; // see cyclesPerFillOf
+  double smsPerMiss = 1;    // that all wait for one miss
+  double smsInRound = 1;    // that issue it at all
+  double criticalShare = 0; // of its requests, which the launch waits for one after another
+};
+
 Demand demandOf(const Access &access, const CacheEvents &events, const AccessPrediction &prediction,
-                bool atRandomPlaces, double attempts, double cyclesPerFill, double waitingSms,
-                double sms, const Gpu &gpu) {
+                const Circumstances &around, const Gpu &gpu) {
   const Traffic &traffic = prediction.traffic;
   const RequestCost &cost = prediction.cost;
   const bool waits = access.operation == Operation::Load || access.operation == Operation::Atomic;
   const TimeCalibration &time = gpu.calibration.time;
   // The sectors that go on to L2 are spread over lines as all of the access's are.
-  const double l2Lines = ratio(events.l2Sectors * cost.lines, cost.bytesMoved / SectorBytes);
-  return {.instructions = issueSlots(prediction, gpu),
-          .l1Cycles = l1Cycles(access, prediction, cyclesPerFill, gpu),
-          .l2Sectors = traffic.l2Reads + time.l2WriteCost * traffic.l2Writes,
-          .l2Lines = gpu.hasL2() ? l2Lines : 0,
-          .l2PartialWrites = traffic.partialWrites,
-          .l2Atomics = traffic.l2Atomics,
-          .dramBytes = traffic.dramReadBytes * (atRandomPlaces ? time.scatteredDramCost : 1) +
-                       traffic.dramWriteBytes,
-          .hottestLineNanoseconds = timeInTurn(access, prediction, attempts, gpu),
-          .waitNanoseconds = waits ? waitingTime(events, prediction, waitingSms, sms, gpu) : 0,
-          .waitIfAllHit = waits ? events.rounds * time.l1Latency * slowdownOf(gpu) : 0};
+  const double linesPerSector = ratio(cost.lines, cost.bytesMoved / SectorBytes);
+  const double inL1 = l1Cycles(access, prediction, around.cyclesPerFill, gpu);
+  return {
+      .instructions = issueSlots(prediction, gpu),
+      .l1Cycles = inL1,
+      .l2Sectors = traffic.l2Reads + time.l2WriteCost * traffic.l2Writes,
+      .l2Lines = gpu.hasL2() ? events.l2Sectors * linesPerSector : 0,
+      .l2PartialWrites = traffic.partialWrites * std::lerp(1.0, std::min(1.0, linesPerSector),
+                                                           time.lineShareOfPartialWrite),
+      .l2Atomics = traffic.l2Atomics,
+      .dramBytes = traffic.dramReadBytes * (around.isAtRandomPlaces ? time.scatteredDramCost : 1) +
+                   traffic.dramWriteBytes,
+      .hottestLineNanoseconds = timeInTurn(access, prediction, around.attempts, gpu),
+      .waitNanoseconds =
+          waits ? waitingTime(events, prediction, around.smsPerMiss, around.smsInRound, gpu) : 0,
+      .waitIfAllHit = waits ? events.rounds * time.l1Latency * slowdownOf(gpu) : 0,
+      .replayNanoseconds = around.criticalShare * timeOfReplays(access, cost, inL1, gpu)};
 }
 
 bool isOverLink(const BoundAccess &access, const BoundKernel &bound) {
@@ -158,7 +184,7 @@ Demand totalOf(const LaunchDemand &work) {
     for (double Demand::*const count :
          {&Demand::instructions, &Demand::l1Cycles, &Demand::l2Sectors, &Demand::l2Lines,
           &Demand::l2PartialWrites, &Demand::l2Atomics, &Demand::dramBytes, &Demand::linkReadBytes,
-          &Demand::linkWriteBytes})
+          &Demand::linkWriteBytes, &Demand::replayNanoseconds})
       total.*count += access.*count;
     total.hottestLineNanoseconds =
         std::max(total.hottestLineNanoseconds, access.hottestLineNanoseconds);
@@ -195,17 +221,26 @@ double latencyTime(const LaunchDemand &work, const Demand &total, const Gpu &gpu
   const double turnarounds = (work.waves - 1) * time.blockTurnaround *
                              std::sqrt(work.warps / work.blocks / WarpsOfMeasuredBlock);
   const double fetching = work.codeInstructions * time.instructionFetch * slowdownOf(gpu);
-  return total.waitNanoseconds + std::max(runOfWarp, fetching) + (work.waves - 1) * runOfWarp +
-         turnarounds;
+  const double atHeap = WarpSize * work.needed.pipes.heapCalls * gpu.calibration.latency.heapTurn /
+                        gpu.clockGigahertz;
+  return total.waitNanoseconds + total.replayNanoseconds + std::max(runOfWarp, fetching) +
+         (work.waves - 1) * runOfWarp + turnarounds + atHeap;
 }
 
-// The busiest of an SM's schedulers and pipes, in cycles of all SMs together.
+// In cycles of all SMs together. A scheduler whose warps all wait for one pipe idles, so the pipes
+// overlap imperfectly. The second cycle of a double is lost to the scheduler alone.
 double arithmeticCycles(double instructions, const PipeWork &pipes, const Gpu &gpu) {
-  return std::max({instructions / gpu.instructionsPerCycle,
-                   WarpSize * ratio(pipes.doubles, gpu.pipes.doubles),
-                   WarpSize * ratio(pipes.special, gpu.pipes.special),
-                   WarpSize * ratio(pipes.logic, gpu.pipes.logic),
-                   pipes.barriers * gpu.calibration.time.cyclesPerWarpAtBarrier});
+  const TimeCalibration &time = gpu.calibration.time;
+  double sum = 0;
+  for (const double cycles :
+       {std::max(0.0, instructions - pipes.doubles) / gpu.instructionsPerCycle,
+        WarpSize * ratio(pipes.doubles, gpu.pipes.doubles),
+        WarpSize * ratio(pipes.special, gpu.pipes.special),
+        WarpSize * ratio(pipes.logic, gpu.pipes.logic),
+        WarpSize * ratio(pipes.products, gpu.pipes.logic),
+        pipes.barriers * time.cyclesPerWarpAtBarrier})
+    sum += std::pow(cycles, time.pipeNorm);
+  return std::max(instructions / gpu.instructionsPerCycle, std::pow(sum, 1 / time.pipeNorm));
 }
 
 // What L2 still holds dirty at the end has cost no time yet, so only what goes to DRAM counts.
@@ -289,7 +324,6 @@ void addArithmetic(const BoundKernel &bound, const std::set<PartNumber> &execute
   work.chainCycles += std::max({ofAverageWarp, ofFirstWarp, ofFirstBlock / work.waves});
 }
 
-// The share of an access's requests that the launch waits for, one after another.
 double criticalShare(size_t index, const BoundKernel &bound, const Schedule &schedule,
                      const LaunchDemand &work) {
   const std::optional<AccessSite> &site = bound.kernel.accesses[index].site;
@@ -331,21 +365,18 @@ LaunchDemand launchDemandOf(const BoundKernel &bound, const Schedule &schedule,
     const Access &access = bound.accesses[index].access;
     const AccessPrediction &prediction = schedule.requests[index];
     const std::vector<size_t> &loops = bound.accesses[index].loops;
-    const bool atRandomPlaces = schedule.isRandom[index] && isScattered(prediction.cost);
     // The first blocks start together, so all wait for the one miss on what they read alike.
     const bool isCommon = !access.address.dependsOn(source::Block | source::Unknowable) &&
                           access.space != Space::Local;
     const double warpsOfRound = ratio(prediction.cost.requests, events[index].rounds);
-    work.accesses.push_back(
-        demandOf(access, events[index], prediction, atRandomPlaces,
-                 loops.empty() ? 1 : schedule.loops[loops.back()].trips, cyclesPerFill,
-                 isCommon ? std::clamp(warpsOfRound, 1.0, work.sms) : 1,
-                 std::clamp(warpsOfRound * work.blocks / work.warps, 1.0, work.sms), bound.gpu));
-    if (access.atomic().collisions == Collisions::Retry)
-      work.accesses.back().waitNanoseconds = criticalShare(index, bound, schedule, work) *
-                                             prediction.cost.transactions / WavefrontsOfAttempt *
-                                             bound.gpu.calibration.time.sharedSwapRoundTrip *
-                                             slowdownOf(bound.gpu);
+    const Circumstances around = {
+        .isAtRandomPlaces = schedule.isRandom[index] && isScattered(prediction.cost),
+        .attempts = loops.empty() ? 1 : schedule.loops[loops.back()].trips,
+        .cyclesPerFill = cyclesPerFill,
+        .smsPerMiss = isCommon ? std::clamp(warpsOfRound, 1.0, work.sms) : 1,
+        .smsInRound = std::clamp(warpsOfRound * work.blocks / work.warps, 1.0, work.sms),
+        .criticalShare = criticalShare(index, bound, schedule, work)};
+    work.accesses.push_back(demandOf(access, events[index], prediction, around, bound.gpu));
     if (isOverLink(bound.accesses[index], bound))
       moveToLink(prediction.traffic, work.accesses.back());
     else

@@ -29,6 +29,7 @@ struct Demand {
   double hottestLineNanoseconds = 0; // writes to one line go one after the other
   double waitNanoseconds = 0;        // of one SM's warps
   double waitIfAllHit = 0;           // what is left of that if L1 holds everything
+  double replayNanoseconds = 0;      // of a warp's own repeats, which it cannot overlap
   double linkReadBytes = 0;          // of mapped host memory
   double linkWriteBytes = 0;
 };

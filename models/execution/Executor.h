@@ -30,6 +30,8 @@ public:
   Executor(const Kernel &kernel, const Launch &launch, Areas outputs, ExecutionState &state,
            ExecutionListener *listener = nullptr);
 
+  // Leaves out all warps but the first, which is right where they do not see each other.
+  void keepFirstWarp() { warps.resize(1); }
   BlockEnding run(uint64_t block);
   // As if the others had run too, each adding to the counters in global memory what those so far
   // have.

@@ -2,7 +2,7 @@
 //
 // Blocks go in their order for as long as the budget promises to last for all. Otherwise those that
 // have run and the last one stand for themselves, as a grid's ends often do other work, and an even
-// sample stands for the rest.
+// sample stands for the rest. Where even one block is too long, its first warp may stand for it.
 #include "models/execution/Observation.h"
 
 #include "models/base/Fields.h"
@@ -58,6 +58,15 @@ bool drawsWorkFromCounter(const Kernel &kernel, const Executor &executor) {
   return false;
 }
 
+bool hasIndependentWarps(const BoundKernel &bound) {
+  return bound.launch.warpsPerBlock() > 1 &&
+         std::ranges::count(bound.kernel.code.steps, CodeStep::Kind::Barrier, &CodeStep::kind) ==
+             0 &&
+         std::ranges::none_of(bound.kernel.accesses, [](const Access &access) {
+           return access.space == Space::Shared || access.operation == Operation::Atomic;
+         });
+}
+
 // The sums over some blocks.
 struct Stratum {
   std::vector<RequestCost> costs;
@@ -89,6 +98,13 @@ public:
             bound.allocations.isDescribed(allocation)
                 ? executor.memory.pieceAt(executor.memory.startOf(allocation))->areas
                 : ~Areas());
+  }
+
+  Observation observeFirstWarps() {
+    executor.keepFirstWarp();
+    warpsPerWarpRun = static_cast<double>(bound.launch.warpsPerBlock());
+    state.addDoubt({Why::ExecutedFirstWarps});
+    return observe();
   }
 
   Observation observe() {
@@ -155,7 +171,7 @@ private:
       mostWork = std::max(mostWork, latestWork);
     double load = 0;
     for (size_t index = 0; index < stratum.costs.size(); ++index) {
-      addCounts(stratum.costs[index], counter.ofBlock[index]);
+      addCounts(stratum.costs[index], counter.ofBlock[index], warpsPerWarpRun);
       load += counter.ofBlock[index].transactions;
     }
     load += addVisits(stratum) / WarpSize;
@@ -180,13 +196,13 @@ private:
     for (size_t block = 0; block < slowest.size(); ++block) {
       BlockVisits &visits = stratum.visits[block];
       for (const std::vector<uint64_t> &ofWarp : executor.visits)
-        visits.byWarps += static_cast<double>(ofWarp[block]);
-      visits.byLanes += static_cast<double>(executor.laneVisits[block]);
+        visits.byWarps += warpsPerWarpRun * static_cast<double>(ofWarp[block]);
+      visits.byLanes += warpsPerWarpRun * static_cast<double>(executor.laneVisits[block]);
       visits.bySlowestWarps += static_cast<double>(slowest[block]);
     }
     if (*length > longestWarp)
       std::tie(longestWarp, longest) = std::tie(*length, slowest);
-    const double instructions = std::reduce(lengths.begin(), lengths.end());
+    const double instructions = warpsPerWarpRun * std::reduce(lengths.begin(), lengths.end());
     mostInstructions = std::max(mostInstructions, instructions);
     return instructions;
   }
@@ -244,6 +260,7 @@ private:
   double mostInstructions = 0;   // of a block
   uint64_t mostWork = 0;
   uint64_t latestWork = 0;
+  double warpsPerWarpRun = 1;
   BlockEnding ending = BlockEnding::Done;
 };
 
@@ -273,7 +290,13 @@ std::optional<Observation> observe(const BoundKernel &bound,
   std::set<uint32_t> openBlocks = openBlocksOf(bound);
   if (openBlocks.empty() && std::ranges::count(open, true) == 0)
     return std::nullopt;
-  return Observer(bound, open, std::move(openBlocks), budget, earlier).observe();
+  Observation seen = Observer(bound, open, openBlocks, budget, earlier).observe();
+  if (seen.doubt.why == Why::ExecutionTooLong && hasIndependentWarps(bound))
+    if (Observation ofWarps =
+            Observer(bound, open, std::move(openBlocks), budget, earlier).observeFirstWarps();
+        ofWarps.blocks > 0)
+      return ofWarps;
+  return seen;
 }
 
 } // namespace warplint

@@ -37,9 +37,8 @@ struct OccupancyCalibration {
 struct ScheduleCalibration {
   // Fitted to the times of `allPairs` and `matvec`: the loads that a thread has registers for.
   unsigned bytesInFlight = 64;
-  // Fitted to the times of `matvec` and `matmul`, whose loads overlap over more iterations than the
-  // four that nvcc unrolls.
-  unsigned mostIterationsAtOnce = 8;
+  // `sumAlone`: ptxas unrolls a very short loop four times more than nvcc has.
+  unsigned mostIterationsAtOnce = 16;
   // Fitted to the L1 hits of `sharedByBlocks`: the share of the first wave's blocks that go to the
   // SMs in turn. It is rounded to quarters.
   double dealtInTurnShare = 0.75;
@@ -124,7 +123,9 @@ struct LatencyCalibration {
   double shuffle = 24;
   double barrier = 12;
   double branch = 12;
-  double sharedLoad = 28; // `exchange`, less its barriers
+  double sharedLoad = 28;  // `exchange`, less its barriers
+  double heapCall = 23000; // `allocate` and `release`, in one thread
+  double heapTurn = 340;   // and for each further one, as they take turns: from 260 to 440
   // Divisions and library functions are sequences. They take so many times their cycles on an H100.
   double sequenceFactor = 1;
 };
@@ -155,17 +156,18 @@ struct TimeCalibration {
   double scatteredDramCost = 1.3; // `gather`: of a byte at a random place, for its page misses
   double l2LinesPerNanosecond = 135;        // `gather`
   double l2PartialWritesPerNanosecond = 70; // `scatter`
-  double writeToOneLine = 0.83;             // `rereadPerGridRow`
-  double atomicOnOneLine = 1.8;             // `accumulate`
-  double integerAtomicOnOneLine = 0.73;     // `addIntegers`, `keepLeast`, `swapIfEqual`
+  // `interleaveBytes` and `writeFields`: the share of that time which a line's sectors have in
+  // common.
+  double lineShareOfPartialWrite = 0.42;
+  double writeToOneLine = 0.83;         // `rereadPerGridRow`
+  double atomicOnOneLine = 1.8;         // `accumulate`
+  double integerAtomicOnOneLine = 0.73; // `addIntegers`, `keepLeast`, `swapIfEqual`
   // retries.cu: from one successful compare-and-swap on a word to the next, and the attempts that a
   // thread needs for each other one that adds to its word. That was from 0.15 to 0.5.
   double swapRoundTrip = 310;
   double attemptsPerContender = 0.25;
-  // `sumInShared`: the same loop in shared memory, from one attempt of a warp to its next; and the
-  // attempts that it needs for each warp of its block that adds to the same words.
+  // `sumInShared`: the same loop in shared memory, from one attempt of a warp to its next.
   double sharedSwapRoundTrip = 48;
-  double attemptsPerWarp = 0.46;
   // `sumInRow`: ptxas makes a load and a swap of a 16-bit atomic, and two lanes share each word.
   double narrowAtomicCost = 4;
   // `straightCode`: in nanoseconds for each instruction that an SM meets for the first time.
@@ -186,6 +188,8 @@ struct TimeCalibration {
   // Fitted to the times of `fivePoint`, `matmul` and `neighboursPastL1`: the norm that combines the
   // parts' times. 1 adds them up, and a large one takes the longest alone.
   double norm = 3;
+  // `multiplyWords`: the same for an SM's schedulers and pipes.
+  double pipeNorm = 4;
 };
 
 // host_calls.cu, on an H200 behind PCIe 5. Times are in nanoseconds on the host's clock, and rates

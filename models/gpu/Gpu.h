@@ -79,7 +79,7 @@ struct TensorRates {
 struct PipeRates {
   double doubles = 0;
   double special = 0;
-  double logic = 0;
+  double logic = 0; // integer products have a pipe of their own, which is taken to be as wide
 };
 
 // How the first level behaves, beyond how it forms transactions. The defaults are Volta's.

@@ -101,6 +101,7 @@ struct Access {
   }
   bool isImage() const { return space == Space::Texture || space == Space::Surface; }
   bool passesL1() const { return space != Space::Shared && space != Space::Constant; }
+  bool isPartOfLocalWord() const { return space == Space::Local && bytes < sizeof(uint32_t); }
   // Its index in Kernel::objects, if the base is one.
   std::optional<size_t> variable() const {
     return base && base->op() == Op::Object ? std::optional<size_t>(base->index()) : std::nullopt;

@@ -68,11 +68,13 @@ struct TensorWork {
 // Instructions that also need a unit which is slower than the scheduler.
 struct PipeWork {
   double doubles = 0;
-  double special = 0; // roots, exponentials and conversions
-  double logic = 0;   // comparisons, shifts, selects and bitwise operations
+  double special = 0;  // roots, exponentials and conversions
+  double logic = 0;    // comparisons, shifts, selects and bitwise operations
+  double products = 0; // of 32-bit integers; a result of 64 bits counts as two
   double shuffles = 0;
   double barriers = 0;
-  double prints = 0; // calls of printf, whose own accesses are not counted
+  double prints = 0;    // calls of printf, whose own accesses are not counted
+  double heapCalls = 0; // of malloc and free
 };
 
 // What one block adds to an Arithmetic of its kernel.

@@ -106,6 +106,7 @@ enum class Why : uint8_t {
   // The kernel was run on its data. The first two have the number of blocks.
   ExecutedSample,
   ExecutedWhole,
+  ExecutedFirstWarps,
   IterationsExecuted, // loop, number
   OrderOfThreads,
   DataFromRepeatedLaunch, // name

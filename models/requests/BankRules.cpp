@@ -34,17 +34,28 @@ bool lanesPairUp(const LaneAddresses &lanes, unsigned distance) {
 // A compare-and-swap takes this many, as the float atomics of edges.cu show.
 constexpr unsigned SwapWavefronts = 2;
 
-// Each round reads and then swaps, and one lane of each bank succeeds.
-unsigned retryWavefronts(const LaneAddresses &lanes, LaneMask waiting) {
+// Each round reads and then swaps, phase by phase. One lane of each bank succeeds, unless an
+// earlier phase has changed its word. A read of one word for all is a single wavefront.
+unsigned retryWavefronts(const LaneAddresses &lanes, unsigned phaseLanes) {
   unsigned wavefronts = 0;
-  while (waiting != 0) {
-    wavefronts += busiestBank(lanes, waiting, SameWord::Shared) + SwapWavefronts;
-    uint32_t servedBanks = 0;
-    forEachBit(waiting, [&](unsigned lane) {
-      const uint32_t bank = 1U << lanes.address[lane] / BankBytes % BankCount;
-      waiting &= (servedBanks & bank) == 0 ? ~(1U << lane) : AllLanes;
-      servedBanks |= bank;
+  for (LaneMask waiting = lanes.active; waiting != 0;) {
+    const LaneMask contending = waiting;
+    std::vector<uint64_t> swapped;
+    unsigned reads = 0;
+    forEachGroup(contending, phaseLanes, [&](LaneMask phase) {
+      reads += busiestBank(lanes, phase, SameWord::Shared);
+      wavefronts += SwapWavefronts;
+      uint32_t servedBanks = 0;
+      forEachBit(phase, [&](unsigned lane) {
+        const uint32_t bank = 1U << lanes.address[lane] / BankBytes % BankCount;
+        if ((servedBanks & bank) == 0 && std::ranges::count(swapped, lanes.address[lane]) == 0) {
+          waiting &= ~(1U << lane);
+          swapped.push_back(lanes.address[lane]);
+        }
+        servedBanks |= bank;
+      });
     });
+    wavefronts += swapped.size() == 1 ? busiestBank(lanes, contending, SameWord::Shared) : reads;
   }
   return wavefronts;
 }
@@ -106,19 +117,20 @@ RequestCost sharedCost(const Access &access, const LaneAddresses &lanes,
                         (lanesPairUp(lanes, 1) || lanesPairUp(lanes, 2));
   const unsigned extraTurn = rules.banks == Banks::Fermi && access.bytes == 16 ? 1 : 0;
   RequestCost cost{.requests = 1};
-  forEachGroup(
-      lanes.active, mayMerge ? 2 * layout.phaseLanes : layout.phaseLanes, [&](LaneMask group) {
-        if (mayMerge && busiestBank(lanes, group, sameWord) == 1) {
-          cost.transactions += 1;
-          return;
-        }
-        forEachGroup(group, layout.phaseLanes, [&](LaneMask phase) {
-          cost.transactions += retries ? retryWavefronts(lanes, phase)
-                                       : busiestBank(lanes, phase, sameWord, layout) + extraTurn;
-          // Atomics on one word wait for each other, but no layout would fix that.
-          cost.conflicts += busiestBank(lanes, phase, SameWord::Shared, layout) - 1;
-        });
-      });
+  forEachGroup(lanes.active, mayMerge ? 2 * layout.phaseLanes : layout.phaseLanes,
+               [&](LaneMask group) {
+                 if (mayMerge && busiestBank(lanes, group, sameWord) == 1) {
+                   cost.transactions += 1;
+                   return;
+                 }
+                 forEachGroup(group, layout.phaseLanes, [&](LaneMask phase) {
+                   cost.transactions += busiestBank(lanes, phase, sameWord, layout) + extraTurn;
+                   // Atomics on one word wait for each other, but no layout would fix that.
+                   cost.conflicts += busiestBank(lanes, phase, SameWord::Shared, layout) - 1;
+                 });
+               });
+  if (retries)
+    cost.transactions = retryWavefronts(lanes, layout.phaseLanes);
   cost.ideal =
       std::min(cost.transactions, packedUnits(lanes.active, access.bytes, layout.rowBytes) *
                                       (retries ? 1 + SwapWavefronts : 1 + extraTurn));

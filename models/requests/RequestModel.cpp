@@ -349,7 +349,8 @@ void addRetriesOfOtherWarps(const BoundKernel &bound, const BoundAccess &member,
   first.threadsPerBlock = std::min<uint64_t>(WarpSize, first.threadsPerBlock);
   const double warps = std::min(ratio(ofAll, countExecutions(first)),
                                 static_cast<double>(bound.launch.warpsPerBlock()));
-  cost.transactions *= std::max(1.0, warps * bound.gpu.calibration.time.attemptsPerWarp);
+  // The warps get through one after another, so each contends with half of the others (`sumOnce`).
+  cost.transactions *= (std::max(1.0, warps) + 1) / 2;
 }
 
 std::vector<AccessPrediction> predictRequests(const BoundKernel &bound) {

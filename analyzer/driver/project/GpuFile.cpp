@@ -165,6 +165,8 @@ template <> struct llvm::yaml::MappingTraits<warplint::Calibration> {
                 key<checkAmount>("barrier", latency.barrier),
                 key<checkAmount>("branch", latency.branch),
                 key<checkAmount>("shared_load", latency.sharedLoad),
+                key<checkAmount>("heap_call", latency.heapCall),
+                key<checkAmount>("heap_turn", latency.heapTurn),
                 key<checkAmount>("sequence_factor", latency.sequenceFactor));
     readSection(
         io, "time", time, key<checkRate>("measured_ghz", time.measuredGigahertz),
@@ -180,13 +182,13 @@ template <> struct llvm::yaml::MappingTraits<warplint::Calibration> {
         key<checkRate>("l2_sectors_per_ns", time.l2SectorsPerNanosecond),
         key<checkRate>("l2_lines_per_ns", time.l2LinesPerNanosecond),
         key<checkRate>("l2_partial_writes_per_ns", time.l2PartialWritesPerNanosecond),
+        key<CheckShare>("line_share_of_partial_write", time.lineShareOfPartialWrite),
         key<checkAmount>("write_to_one_line_ns", time.writeToOneLine),
         key<checkAmount>("atomic_on_one_line_ns", time.atomicOnOneLine),
         key<checkAmount>("integer_atomic_on_one_line_ns", time.integerAtomicOnOneLine),
         key<checkAmount>("swap_round_trip_ns", time.swapRoundTrip),
         key<CheckShare>("attempts_per_contender", time.attemptsPerContender),
         key<checkAmount>("shared_swap_round_trip_ns", time.sharedSwapRoundTrip),
-        key<CheckShare>("attempts_per_warp", time.attemptsPerWarp),
         key<checkAmount>("narrow_atomic_cost", time.narrowAtomicCost),
         key<checkAmount>("instruction_fetch", time.instructionFetch),
         key<checkAmount>("cycles_per_dependent_instruction", time.cyclesPerDependentInstruction),
@@ -197,7 +199,8 @@ template <> struct llvm::yaml::MappingTraits<warplint::Calibration> {
         key<checkAmount>("cycles_per_constant_address", time.cyclesPerConstantAddress),
         key<checkAmount>("cycles_per_remote_wavefront", time.cyclesPerRemoteWavefront),
         key<checkEfficiency>("tensor_efficiency", time.tensorEfficiency),
-        key<checkRange<double, 1, 16>>("norm", time.norm));
+        key<checkRange<double, 1, 16>>("norm", time.norm),
+        key<checkRange<double, 1, 16>>("pipe_norm", time.pipeNorm));
     readSection(
         io, "run", run, key<checkEfficiency>("link_efficiency", run.linkEfficiency),
         key<checkRate>("pageable_gb_per_s", run.pageableRate),

@@ -126,6 +126,8 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::HalfOfRow: return "conflicts depend on which half of a 256-byte row the lanes start in";
   case Why::ExecutedSample:
     return fmt::format("from running {} of its blocks", groupedCount(static_cast<double>(number)));
+  case Why::ExecutedFirstWarps:
+    return "a whole block is too long to run, so its first warp stands for the others";
   case Why::ExecutedWhole:
     return number == 1 ? "from running its one block"
                        : fmt::format("from running all {} blocks",
