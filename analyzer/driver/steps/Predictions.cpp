@@ -15,12 +15,10 @@ namespace {
 // of two, so that one more launch seldom changes the others' figures.
 void shareOutBudget(const Scope &scope, Analysis &analysis) {
   constexpr uint64_t LaunchesInFull = 8;
-  std::map<size_t, uint64_t> counts;
-  for (const AnalyzedLaunch &analyzed : analysis.launches)
-    ++counts[analyzed.kernel];
-  uint64_t launches = 0;
-  for (const auto &[kernel, count] : counts)
-    launches += analysis.kernels[kernel].mayNeedExecution() ? count : 0;
+  const uint64_t launches =
+      std::ranges::count_if(analysis.launches, [&](const AnalyzedLaunch &analyzed) {
+        return analysis.kernels[analyzed.kernel].mayNeedExecution();
+      });
   analysis.executionBudget =
       scope.executionBudget / std::bit_ceil(ceilDiv(launches, LaunchesInFull));
   analysis.inputs.mayGainFromExecution = launches > 0;

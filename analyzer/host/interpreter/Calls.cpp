@@ -152,7 +152,7 @@ bool Interpreter::jumpTo(const Value &buffer) {
     for (const auto &[marked, block] : llvm::reverse(frame.jumpTargets))
       if (marked == buffer) {
         goTo(frame, block, machine.state);
-        ++deliberateEnds;
+        ++library.deliberateEnds;
         return true;
       }
   return false;
@@ -180,7 +180,7 @@ bool Interpreter::shouldEnter(Routine &routine) {
 Outcome Interpreter::call(Routine &routine, llvm::ArrayRef<Value> arguments,
                           const llvm::CallBase *site) {
   const bool endsItsWay = routine.function->doesNotReturn();
-  deliberateEnds += endsItsWay && !llvm::StringRef(routine.name).contains("throw") ? 1 : 0;
+  library.deliberateEnds += endsItsWay && !llvm::StringRef(routine.name).contains("throw") ? 1 : 0;
   if (!routine.isUser || routine.function->isDeclaration())
     if (std::optional<Outcome> outcome = library.call(*this, routine, arguments, site))
       return *std::move(outcome);
@@ -248,13 +248,12 @@ std::optional<Outcome> Interpreter::enterOnTrial(Routine &routine,
   const bool isOnTrial = summaries == 0 && trialsPassed.lookup(&routine) < MostTrials &&
                          !program.leadsToLaunch(*routine.function);
   std::optional<State> before = isOnTrial ? std::optional(machine.state) : std::nullopt;
-  const uint64_t endsBefore = deliberateEnds;
-  const std::string refusalBefore = library.lastRefusal;
+  const uint64_t endsBefore = library.deliberateEnds;
   const uint64_t eventsBefore = launches.eventCount();
   const llvm::SaveAndRestore trying(trials, trials + (isOnTrial && routine.isUser ? 1 : 0));
   Outcome outcome = enter(routine, arguments);
-  const bool hasLostItsWay = leavesUsersCode && !outcome.returns && deliberateEnds == endsBefore &&
-                             library.lastRefusal == refusalBefore && !isGivingUp &&
+  const bool hasLostItsWay = leavesUsersCode && !outcome.returns &&
+                             library.deliberateEnds == endsBefore && !isGivingUp &&
                              !routine.function->doesNotReturn();
   const bool takesBack =
       before && (routine.isUser ? std::exchange(isGivingUp, false)

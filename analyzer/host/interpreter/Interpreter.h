@@ -187,7 +187,6 @@ private:
   std::map<const llvm::Argument *, std::vector<Range>> touchedParts;
   llvm::DenseSet<const llvm::Function *> entered;
   llvm::SetVector<const llvm::Function *> callbacks;
-  uint64_t deliberateEnds = 0; // calls of functions that never return, such as exit
 };
 
 } // namespace warplint::host

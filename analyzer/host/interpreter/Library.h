@@ -164,8 +164,9 @@ public:
   RunState run;
   size_t launchesMade = 0;
   std::map<ObjectId, TextureSite> arrays;
-  std::map<ObjectId, Tensor> tensors;          // by their implementations
-  std::string lastRefusal;                     // why PyTorch has thrown, as its summary says
+  std::map<ObjectId, Tensor> tensors; // by their implementations
+  uint64_t deliberateEnds = 0; // refusals, and calls of functions that never return, such as exit
+  std::string lastRefusal;     // why PyTorch has thrown, as its summary says
   const llvm::Instruction *chevrons = nullptr; // the user's call that gave the last <<<...>>>
 
 private:

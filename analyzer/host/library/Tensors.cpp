@@ -209,6 +209,7 @@ Value arrayOf(Machine &machine, const Extents &numbers) {
 
 Answer refuse(LibraryCall &call, std::string why) {
   call.library.lastRefusal = std::move(why);
+  ++call.library.deliberateEnds;
   return call.endAs(call.library.throwUnknown());
 }
 

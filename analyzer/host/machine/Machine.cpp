@@ -337,11 +337,16 @@ Cells Machine::mergeCells(const Expr &isOther, Range range, const Cells &here, c
 }
 
 Cells Machine::choose(const Expr &condition, const Cells &ifTrue, const Cells &ifFalse) {
-  Cells chosen = ifFalse;
   work += ifTrue.size() + ifFalse.size();
+  // It is built from left to right, as an insertion would move all that follows.
+  Cells chosen;
+  int64_t done = Everything.from;
   forEachDifference(ifFalse, ifTrue, [&](Range range, const Cells &here, const Cells &other) {
-    overwrite(chosen, range, mergeCells(condition, range, here, other));
+    llvm::append_range(chosen, slice(ifFalse, {done, range.from}));
+    llvm::append_range(chosen, mergeCells(condition, range, here, other));
+    done = range.to;
   });
+  llvm::append_range(chosen, slice(ifFalse, {done, Everything.to}));
   return chosen;
 }
 
