@@ -10,6 +10,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/TargetInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 
 namespace warplint {
@@ -58,6 +59,50 @@ generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, Source
   if (code)
     markVariables(*code);
   return code;
+}
+
+struct Reach {
+  std::vector<const clang::FunctionDecl *> functions; // of the user's
+  // It launches no kernel, and calls nothing that is defined in another file.
+  bool isSelfContained = true;
+};
+
+// Through calls, function pointers and virtual tables.
+std::vector<Reach> reachOfEachRoot(const GeneratedCode &code) {
+  const llvm::DenseMap<const llvm::Value *, const clang::Decl *> origins(code.origins.begin(),
+                                                                         code.origins.end());
+  llvm::DenseMap<const llvm::Constant *, llvm::SmallSetVector<const llvm::Constant *, 4>> uses;
+  const auto usesOf = [&](const llvm::Constant &user) -> llvm::ArrayRef<const llvm::Constant *> {
+    const auto [entry, isNew] = uses.try_emplace(&user);
+    const auto addOperands = [&](const llvm::User &inner) {
+      for (const llvm::Value *operand : inner.operand_values())
+        if (llvm::isa<llvm::Constant>(operand) && !llvm::isa<llvm::ConstantData>(operand))
+          entry->second.insert(llvm::cast<llvm::Constant>(operand));
+    };
+    if (const auto *function = llvm::dyn_cast<llvm::Function>(&user); isNew && function != nullptr)
+      llvm::for_each(llvm::instructions(*function), addOperands);
+    else if (isNew)
+      addOperands(user);
+    return entry->second.getArrayRef();
+  };
+  std::vector<Reach> reaches;
+  for (const std::string &symbol : code.symbols) {
+    Reach &reach = reaches.emplace_back();
+    llvm::SmallSetVector<const llvm::Constant *, 16> reached;
+    if (const llvm::Function *root = code.module->getFunction(symbol))
+      reached.insert(root);
+    for (size_t index = 0; index < reached.size(); ++index) {
+      reached.insert_range(usesOf(*reached[index]));
+      const auto *function =
+          llvm::dyn_cast_or_null<clang::FunctionDecl>(origins.lookup(reached[index]));
+      if (function == nullptr || !isUserCode(asWritten(*function)))
+        continue;
+      reach.functions.push_back(function);
+      reach.isSelfContained &= !llvm::cast<llvm::GlobalValue>(reached[index])->isDeclaration() &&
+                               (index == 0 || !function->hasAttr<clang::CUDAGlobalAttr>());
+    }
+  }
+  return reaches;
 }
 
 // As nvlink does under -rdc. A function whose file fails stays undefined, and its calls unknown.
@@ -113,13 +158,13 @@ void deriveAll(const GeneratedCode &code, const std::vector<ParsedKernel *> &ker
 
 } // namespace
 
-llvm::Error deriveKernels(Parse &parse, Inventory &inventory, FindDefinition findDefinition,
-                          const EditedFiles &edited, const DeriveOptions &options,
-                          unsigned threads) {
+llvm::Error deriveKernels(Parse &parse, Inventory &inventory, KnownKernels &known,
+                          FindDefinition findDefinition, const EditedFiles &edited,
+                          const DeriveOptions &options, unsigned threads) {
   std::vector<ParsedKernel *> wanted;
   std::vector<clang::GlobalDecl> roots;
   for (const auto [kernel, parsed] : llvm::zip(parse.declarations().kernels(), inventory.kernels))
-    if (parsed.isAnalyzed()) {
+    if (parsed.isAnalyzed() && !known.recall(*kernel, parse.text(), parsed)) {
       wanted.push_back(&parsed);
       roots.emplace_back(kernel, clang::KernelReferenceKind::Kernel);
     }
@@ -131,14 +176,18 @@ llvm::Error deriveKernels(Parse &parse, Inventory &inventory, FindDefinition fin
   if (!code)
     return code.takeError();
 
+  const std::vector<Reach> reaches = reachOfEachRoot(*code);
   linkOtherFiles(*code->module, findDefinition, edited, source);
   deriveAll(*code, wanted, parse.context().getTargetInfo().getTargetOpts().CPU, source, options,
             threads);
-  for (const auto [parsed, root, symbol] : llvm::zip(wanted, roots, code->symbols)) {
+  for (const auto [parsed, root, symbol, reach] :
+       llvm::zip(wanted, roots, code->symbols, reaches)) {
     // Clang makes the name of a file's own kernel unique, and nvcc does not.
     parsed->symbol = llvm::StringRef(symbol).split("__intern__").first;
     if (std::ranges::count(parsed->kernel.objects, Space::Shared, &Object::space) > 0)
       parsed->kernel.indexings = indexingsOf(*root.getDecl()->getAsFunction());
+    if (reach.isSelfContained && !parsed->failure && parse.spoiltDeviceCode().empty())
+      known.remember(*root.getDecl()->getAsFunction(), reach.functions, parse.text(), *parsed);
   }
   return llvm::Error::success();
 }

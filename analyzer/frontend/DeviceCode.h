@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/device/DeriveKernel.h"
-#include "analyzer/frontend/Inventory.h"
+#include "analyzer/frontend/KnownKernels.h"
 
 namespace warplint {
 
@@ -10,8 +10,8 @@ namespace warplint {
 using FindDefinition = llvm::function_ref<std::optional<ClangCommand>(const std::string &symbol)>;
 
 // It changes the AST of device functions, so whatever else reads that comes first.
-llvm::Error deriveKernels(Parse &parse, Inventory &inventory, FindDefinition findDefinition,
-                          const EditedFiles &edited, const DeriveOptions &options,
-                          unsigned threads);
+llvm::Error deriveKernels(Parse &parse, Inventory &inventory, KnownKernels &known,
+                          FindDefinition findDefinition, const EditedFiles &edited,
+                          const DeriveOptions &options, unsigned threads);
 
 } // namespace warplint

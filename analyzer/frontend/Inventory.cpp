@@ -4,6 +4,7 @@
 #include "analyzer/frontend/KernelNames.h"
 #include "analyzer/frontend/SourceMarks.h"
 
+#include "analyzer/support/source/KernelName.h"
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
@@ -26,6 +27,10 @@ std::string instantiationOf(const clang::FunctionDecl &pattern, const std::strin
   return "auto *instance = &" + name + "<" + llvm::join(arguments, ", ") + ">;";
 }
 
+bool isLibrarysOwn(const clang::FunctionDecl &kernel) {
+  return isInLibrary(kernel) && functorsOf(kernel).empty();
+}
+
 std::string withAdvice(const ErrorLog::Error &error) {
   if (error.isErrorDirective())
     return "#error " + error.message + "; give the build's flags after --, or with -p";
@@ -36,17 +41,16 @@ std::string withAdvice(const ErrorLog::Error &error) {
 
 class InventoryBuilder {
 public:
-  InventoryBuilder(const Parse &parse, KernelFilter isWanted)
+  InventoryBuilder(const Parse &parse, const KernelChoice &choice)
       : parse(parse), declarations(parse.declarations()), log(parse.log()),
         sources(parse.context().getSourceManager()), spoilt(parse.spoiltDeviceCode()),
-        isWanted(isWanted) {}
+        choice(choice) {}
 
   Inventory build(EditPointFinder findEditPoints) {
     for (const clang::FunctionDecl *kernel : declarations.kernels()) {
       ParsedKernel &parsed = result.kernels.emplace_back(declarations.outlineOf(*kernel));
-      parsed.isLibrarysOwn = isInLibrary(*kernel) && functorsOf(*kernel).empty();
-      parsed.isWanted = isWanted(parsed.kernel) && !parse.skips(*kernel) &&
-                        !(parsed.isLibrarysOwn && spoilt.contains(kernel));
+      parsed.isLibrarysOwn = isLibrarysOwn(*kernel);
+      parsed.isWanted = choice.takes(*kernel) && !(parsed.isLibrarysOwn && spoilt.contains(kernel));
       if (const auto *problem = spoilt.find(kernel); problem != spoilt.end())
         parsed.failure = problem->second;
       else if (findEditPoints != nullptr && parsed.isWanted)
@@ -68,7 +72,7 @@ private:
   void addTemplates() {
     for (const clang::FunctionDecl *pattern : declarations.kernelTemplates()) {
       Kernel outline = declarations.outlineOf(*pattern);
-      if (!isWanted(outline) ||
+      if (!choice.takesName(outline) ||
           llvm::any_of(declarations.kernels(), [&](const clang::FunctionDecl *kernel) {
             return kernel->getTemplateInstantiationPattern() == pattern;
           }))
@@ -95,7 +99,7 @@ private:
             errorPlace.file == place.file && errorPlace.line <= place.line)
           cause = &error;
       result.kernels.push_back({.kernel = {.name = "", .location = place},
-                                .isWanted = isWanted({}),
+                                .isWanted = choice.takesName({}),
                                 .failure = Problem{place, cause->message}});
     }
   }
@@ -193,14 +197,28 @@ private:
   const ErrorLog &log;
   const clang::SourceManager &sources;
   const SpoiltFunctions &spoilt;
-  KernelFilter isWanted;
+  const KernelChoice &choice;
   Inventory result;
 };
 
 } // namespace
 
-Inventory takeInventory(const Parse &parse, KernelFilter isWanted, EditPointFinder findEditPoints) {
-  return InventoryBuilder(parse, isWanted).build(findEditPoints);
+bool KernelChoice::takesName(const Kernel &outline) const {
+  return names.empty() || llvm::any_of(names, [&](const std::string &name) {
+           return selectsKernel(name, outline.name, outline.spelling);
+         });
+}
+
+bool KernelChoice::takes(const clang::FunctionDecl &kernel) const {
+  return (takesLibrarysOwn || !isLibrarysOwn(kernel)) &&
+         (!symbols || kernel.isInvalidDecl() || symbols->contains(deviceSymbolOf(kernel))) &&
+         (names.empty() ||
+          takesName({.name = nameOfKernel(kernel), .spelling = spellingOfKernel(kernel)}));
+}
+
+Inventory takeInventory(const Parse &parse, const KernelChoice &choice,
+                        EditPointFinder findEditPoints) {
+  return InventoryBuilder(parse, choice).build(findEditPoints);
 }
 
 } // namespace warplint

@@ -35,11 +35,20 @@ struct Inventory {
   InputLog inputs = {};
 };
 
-using KernelFilter = llvm::function_ref<bool(const Kernel &outline)>;
+// The kernels that a run asks for.
+struct KernelChoice {
+  std::vector<std::string> names = {};               // as --kernel has them; none stands for all
+  std::optional<std::set<std::string>> symbols = {}; // that stated calls launch
+  bool takesLibrarysOwn = false;
+
+  bool takesName(const Kernel &outline) const;
+  bool takes(const clang::FunctionDecl &kernel) const;
+};
 
 using EditPointFinder = EditPoints (*)(const clang::FunctionDecl &kernel, const Declarations &);
 
 // The finder is null where no fixes are wanted.
-Inventory takeInventory(const Parse &parse, KernelFilter isWanted, EditPointFinder findEditPoints);
+Inventory takeInventory(const Parse &parse, const KernelChoice &choice,
+                        EditPointFinder findEditPoints);
 
 } // namespace warplint

@@ -6,12 +6,16 @@
 #include "analyzer/frontend/SourceMarks.h"
 #include "analyzer/support/storage/DiskCache.h"
 
+#include "analyzer/frontend/TextParts.h"
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/Stack.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/ExternalSemaSource.h>
+#include <clang/Sema/Sema.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -25,12 +29,24 @@ struct Parse::State {
       action->EndSourceFile();
   }
 
-  bool skips(const clang::FunctionDecl &kernel) const {
-    return onlyKernels && !kernel.isInvalidDecl() && !onlyKernels->contains(deviceSymbolOf(kernel));
+  const TextParts &text() {
+    return parts ? *parts : parts.emplace(compiler->getASTContext(), marks, *inputs);
+  }
+
+  // Clang takes a function with a skipped body for one that is instantiated already.
+  void chooseWhetherToSkip(clang::FunctionDecl &kernel) {
+    kernel.setHasSkippedBody(!kernel.isInvalidDecl() && isNeedless(kernel, text()));
+    // Nothing else would tell of it. One that is instantiated keeps the same place in the list.
+    if (isInLibrary(kernel))
+      topLevel.push_back(&kernel);
   }
 
   Side side = Side::Device;
-  std::optional<std::set<std::string>> onlyKernels;
+  IsKernelNeedless isNeedless;
+  // Until all text is read, the kernels that wait for that choice.
+  std::optional<std::vector<clang::FunctionDecl *>> undecided =
+      std::vector<clang::FunctionDecl *>();
+  std::optional<TextParts> parts;
   ErrorLog log;
   std::vector<clang::Decl *> topLevel;
   std::vector<clang::Decl *> lateDefinitions;
@@ -73,11 +89,15 @@ public:
   void HandleTranslationUnit(clang::ASTContext & /*context*/) override { state.reachedEnd = true; }
 
   clang::ASTMutationListener *GetASTMutationListener() override { return this; }
-  // Clang takes a function with a skipped body for one that is instantiated already.
   void InstantiationRequested(const clang::ValueDecl *declaration) override {
-    if (const auto *kernel = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-        kernel != nullptr && kernel->hasAttr<clang::CUDAGlobalAttr>() && state.skips(*kernel))
-      const_cast<clang::FunctionDecl *>(kernel)->setHasSkippedBody();
+    auto *kernel = llvm::dyn_cast<clang::FunctionDecl>(const_cast<clang::ValueDecl *>(declaration));
+    if (!state.isNeedless || kernel == nullptr || !kernel->hasAttr<clang::CUDAGlobalAttr>() ||
+        kernel->isDefined())
+      return;
+    if (!state.undecided)
+      return state.chooseWhetherToSkip(*kernel);
+    kernel->setHasSkippedBody();
+    state.undecided->push_back(kernel);
   }
 
 private:
@@ -88,6 +108,26 @@ private:
       state.topLevel.push_back(declaration);
   }
 
+  Parse::State &state;
+};
+
+// Sema asks it for more to instantiate, between the end of the text and the first instantiation.
+class EndOfText : public clang::ExternalSemaSource {
+public:
+  explicit EndOfText(Parse::State &state) : state(state) {}
+
+  void ReadPendingInstantiations(
+      llvm::SmallVectorImpl<std::pair<clang::ValueDecl *, clang::SourceLocation>> &pending)
+      override {
+    for (clang::FunctionDecl *kernel : std::exchange(state.undecided, std::nullopt)
+                                           .value_or(std::vector<clang::FunctionDecl *>())) {
+      kernel->setHasSkippedBody(false);
+      state.chooseWhetherToSkip(*kernel);
+      pending.emplace_back(kernel, kernel->getPointOfInstantiation());
+    }
+  }
+
+private:
   Parse::State &state;
 };
 
@@ -113,11 +153,28 @@ protected:
   void ExecuteAction() override {
     clang::CompilerInstance &compiler = getCompilerInstance();
     compiler.createSema(getTranslationUnitKind(), nullptr);
+    if (state.isNeedless)
+      compiler.getSema().addExternalSource(llvm::makeIntrusiveRefCnt<EndOfText>(state));
     const llvm::SaveAndRestore parsing(state.log.sema, &compiler.getSema());
+    reportMissingHeaders();
     ASTFrontendAction::ExecuteAction();
   }
 
 private:
+  void reportMissingHeaders() {
+    clang::CompilerInstance &compiler = getCompilerInstance();
+    const clang::SourceManager &sources = compiler.getSourceManager();
+    for (const auto &[place, header] : state.command.preamble.missingHeaders) {
+      const clang::OptionalFileEntryRef file =
+          compiler.getFileManager().getOptionalFileRef(place.file);
+      const clang::FileID includer =
+          place.file.empty() || !file ? sources.getMainFileID() : sources.translateFile(*file);
+      compiler.getDiagnostics().Report(sources.translateLineCol(includer, place.line, place.column),
+                                       clang::diag::err_pp_file_not_found)
+          << header;
+    }
+  }
+
   Parse::State &state;
 };
 
@@ -149,10 +206,10 @@ private:
 };
 
 std::unique_ptr<Parse::State> parseOnce(const ClangCommand &command, const EditedFiles &edited,
-                                        CacheUse use) {
+                                        CacheUse use, IsKernelNeedless isNeedless) {
   auto state = std::make_unique<Parse::State>();
   state->side = command.side;
-  state->onlyKernels = command.onlyKernels;
+  state->isNeedless = isNeedless;
   ClangFiles files(edited);
   state->inputs = files.inputs;
   state->command = commandWithPrefix(command, files, use);
@@ -164,6 +221,7 @@ std::unique_ptr<Parse::State> parseOnce(const ClangCommand &command, const Edite
                                             std::make_shared<clang::PCHContainerOperations>());
   invocation.setDiagnosticConsumer(&state->log);
   invocation.run();
+  state->isNeedless = nullptr;
   return state;
 }
 
@@ -179,7 +237,7 @@ const ErrorLog &Parse::log() const { return state->log; }
 const SourceMarks &Parse::marks() const { return state->marks; }
 const InputLog &Parse::inputs() const { return *state->inputs; }
 
-bool Parse::skips(const clang::FunctionDecl &kernel) const { return state->skips(kernel); }
+const TextParts &Parse::text() const { return state->text(); }
 
 std::set<std::string> Parse::userFiles() const {
   std::set<std::string> files = state->command.preamble.userFiles;
@@ -224,16 +282,16 @@ void Parse::replayDeclarations(llvm::function_ref<void(clang::Decl &)> declare,
 std::string cacheKeyOf(const ClangCommand &command) {
   return llvm::join_items("\n", "parse", buildStamp(), canonicalPath("."), command.file,
                           searchPathsFromEnvironment(), llvm::join(command.options, "\n"),
-                          llvm::join(command.forcedIncludes, "\n"), save(command.lateMacros),
-                          save(command.onlyKernels));
+                          llvm::join(command.forcedIncludes, "\n"), save(command.lateMacros));
 }
 
-llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited) {
+llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited,
+                                IsKernelNeedless isNeedless) {
   std::unique_ptr<Parse::State> state;
   // Clang refuses a precompiled header once a file in it has changed.
   for (const CacheUse use : {CacheUse::Read, CacheUse::Renew, CacheUse::None})
     if (state == nullptr || !state->reachedEnd)
-      state = parseOnce(command, edited, use);
+      state = parseOnce(command, edited, use, isNeedless);
 
   // Errors that are none to nvcc are worth one more parse.
   if (state->reachedEnd && state->compiler->getLangOpts().CUDA &&
@@ -245,7 +303,7 @@ llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited)
                                    std::string(BuiltInHeaderRoot) + "/nvcc/references.h");
     const InputLog written = *state->inputs;
     state.reset();
-    state = parseOnce(second, edited, CacheUse::Read);
+    state = parseOnce(second, edited, CacheUse::Read, isNeedless);
     // What we have rewritten goes by what the user wrote.
     for (const auto &[path, stamp] : written)
       if (stamp.use == InputUse::Read && edited.contains(canonicalPath(path)))

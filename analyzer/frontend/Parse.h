@@ -14,6 +14,11 @@ class Declarations;
 class ErrorLog;
 struct SourceMarks;
 class SpoiltFunctions;
+class TextParts;
+
+// Whether a kernel's template can do without being instantiated. It is asked once all text is read.
+using IsKernelNeedless =
+    llvm::function_ref<bool(const clang::FunctionDecl &kernel, const TextParts &text)>;
 
 class Parse {
 public:
@@ -33,8 +38,7 @@ public:
   const InputLog &inputs() const;
   std::set<std::string> userFiles() const;
   MacroUses macroUses() const;
-  // Whether the command leaves it out.
-  bool skips(const clang::FunctionDecl &kernel) const;
+  const TextParts &text() const;
 
   // Classes whose virtual table this file defines, and C's variables with no initializer.
   const std::vector<clang::Decl *> &lateDefinitions() const;
@@ -52,6 +56,7 @@ private:
 std::string cacheKeyOf(const ClangCommand &command);
 
 // It fails only if nothing could be parsed, as with a wrong flag.
-llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited);
+llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited,
+                                IsKernelNeedless isNeedless = nullptr);
 
 } // namespace warplint

@@ -4,6 +4,7 @@
 #include "analyzer/frontend/KernelNames.h"
 #include "analyzer/frontend/SourceMarks.h"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Serialization/ASTWriter.h>
@@ -11,6 +12,34 @@
 
 namespace warplint {
 namespace {
+
+// A missing header is the one error that leaves a sound AST.
+class ErrorWatcher : public clang::DiagnosticConsumer {
+public:
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &diagnostic) override {
+    if (level < clang::DiagnosticsEngine::Error || NumErrors > 0)
+      return;
+    clang::SourceLocation place = diagnostic.getLocation();
+    if (place.isValid() && diagnostic.getID() == clang::diag::err_pp_file_not_found) {
+      const clang::SourceManager &sources = diagnostic.getSourceManager();
+      missingHeaders.emplace_back(locationIn(sources, place), diagnostic.getArgStdStr(0));
+      return;
+    }
+    ++NumErrors;
+    if (place.isInvalid())
+      return;
+    const clang::SourceManager &sources = diagnostic.getSourceManager();
+    for (place = sources.getExpansionLoc(place);
+         place.isValid() && !sources.isWrittenInMainFile(place);)
+      place = sources.getIncludeLoc(sources.getFileID(place));
+    if (place.isValid())
+      soundBytes = sources.getFileOffset(place) + 1 - sources.getSpellingColumnNumber(place);
+  }
+
+  std::vector<std::pair<Location, std::string>> missingHeaders;
+  size_t soundBytes = 0;
+};
 
 class Generator : public clang::PCHGenerator {
 public:
@@ -27,8 +56,10 @@ public:
   }
 
   void HandleTranslationUnit(clang::ASTContext &context) override {
-    if (!hasLibraryKernel)
-      PCHGenerator::HandleTranslationUnit(context);
+    if (hasLibraryKernel || context.getDiagnostics().getClient()->getNumErrors() > 0)
+      return;
+    context.getDiagnostics().Reset(/*soft=*/true);
+    PCHGenerator::HandleTranslationUnit(context);
   }
 
   bool shouldSkipFunctionBody(clang::Decl *declaration) override {
@@ -55,6 +86,7 @@ protected:
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef /*file*/) override {
+    compiler.getDiagnostics().setFatalsAsError(true);
     compiler.getFrontendOpts().SkipFunctionBodies = side == Side::Host;
     if (side && compiler.getLangOpts().CUDA)
       poseAsNvcc(compiler.getPreprocessor());
@@ -92,11 +124,12 @@ Precompiled precompile(std::vector<std::string> words, const std::string &source
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), files.all);
   clang::tooling::ToolInvocation invocation(words, std::make_unique<Action>(result, facts, side),
                                             manager.get());
-  clang::DiagnosticConsumer errors;
+  ErrorWatcher errors;
   invocation.setDiagnosticConsumer(&errors);
   if (!invocation.run() || !result->IsComplete)
-    return {};
-  return {{result->Data.begin(), result->Data.end()}, std::move(facts)};
+    return {"", errors.soundBytes};
+  facts.missingHeaders = std::move(errors.missingHeaders);
+  return {{result->Data.begin(), result->Data.end()}, 0, std::move(facts)};
 }
 
 } // namespace warplint

@@ -10,10 +10,14 @@ namespace warplint {
 struct HeaderFacts {
   std::set<std::string> userFiles = {};
   MacroUses macroUses = {};
+  // Each with the place of its #include, which names no file if it is the one that is parsed.
+  std::vector<std::pair<Location, std::string>> missingHeaders = {};
 };
 
 struct Precompiled {
-  std::string bytes; // empty if the headers have errors, which the file's own parse then reports
+  std::string
+      bytes; // empty if the headers have other errors, which the file's own parse then meets
+  size_t soundBytes = 0; // then, those of the source before the line that has led to the first
   HeaderFacts facts = {};
 };
 

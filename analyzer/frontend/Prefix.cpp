@@ -135,9 +135,24 @@ public:
       : cache(cache), files(files), use(use), words(words), checker(files.edited),
         key(keyOf(command, files)) {}
 
-  // Null if it has errors. The command's last two words name the layer below, and then this one.
-  std::optional<HeaderFacts> add(const std::string &source, const std::string &text,
-                                 std::optional<Side> side = {}) {
+  // Adds the text or, if a preamble has errors, the includes before those. Returns how many of its
+  // bytes.
+  size_t add(const std::string &source, const std::string &text, std::optional<Side> side = {}) {
+    const size_t sound = addWhole(source, text, side);
+    const size_t shorter =
+        side && sound < text.size() ? endOfLeadingIncludes(text.substr(0, sound)) : 0;
+    return sound == text.size() ? sound
+           : shorter > 0 && addWhole(source + ".sound", text.substr(0, shorter), side) == shorter
+               ? shorter
+               : 0;
+  }
+
+  HeaderFacts facts; // of all that were added
+
+private:
+  // Returns the bytes before its first error. The command's last two words name the layer below,
+  // and then this one.
+  size_t addWhole(const std::string &source, const std::string &text, std::optional<Side> side) {
     files.builtIn->addFile(source, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
     const std::string ownKey = key + (side ? canonicalPath(".") + source : "") + text;
     std::optional<Layer> layer = use == CacheUse::Read ? find(ownKey) : std::nullopt;
@@ -146,18 +161,30 @@ public:
     for (const auto &[path, stamp] : layer->record.inputs)
       addStamp(*files.inputs, path, stamp);
     if (layer->header->getBufferSize() == 0)
-      return std::nullopt;
+      return layer->record.soundBytes;
     key = ownKey + std::to_string(layer->hash);
     const std::string name = fmt::format("{}/layer{}.pch", BuiltInHeaderRoot, count++);
     files.builtIn->addFile(name, 0, std::move(layer->header));
     words.resize(words.size() - 2);
     words.insert(words.end(), {"-include-pch", name});
-    return std::move(layer->record.facts);
+    addFacts(std::move(layer->record.facts), source, side.has_value());
+    return text.size();
   }
 
-private:
+  // The file's own parse reads the leading system includes again, but not a preamble's.
+  void addFacts(HeaderFacts more, const std::string &source, bool isPreamble) {
+    facts.userFiles.merge(more.userFiles);
+    facts.macroUses.merge(more.macroUses);
+    for (const auto &[place, header] : more.missingHeaders)
+      if (place.file != source)
+        facts.missingHeaders.emplace_back(place, header);
+      else if (isPreamble)
+        facts.missingHeaders.emplace_back(Location{"", place.line, place.column}, header);
+  }
+
   struct Record {
     InputLog inputs;
+    size_t soundBytes = 0;
     HeaderFacts facts;
   };
   struct Layer {
@@ -183,9 +210,10 @@ private:
   Layer make(const std::string &ownKey, const std::string &source, std::optional<Side> side) {
     InputLog earlier = std::exchange(*files.inputs, {});
     Precompiled made = precompile(words, source, files, side);
-    Layer layer{llvm::MemoryBuffer::getMemBufferCopy(made.bytes),
-                llvm::xxh3_64bits(made.bytes),
-                {std::exchange(*files.inputs, std::move(earlier)), std::move(made.facts)}};
+    Layer layer{
+        llvm::MemoryBuffer::getMemBufferCopy(made.bytes),
+        llvm::xxh3_64bits(made.bytes),
+        {std::exchange(*files.inputs, std::move(earlier)), made.soundBytes, std::move(made.facts)}};
     cache.store(keyOfRecord(ownKey, layer.hash), save(layer.record));
     cache.store(ownKey, made.bytes);
     return layer;
@@ -203,7 +231,7 @@ private:
 void addLayers(const ClangCommand &command, Layers layers, ClangFiles &files,
                PrefixedCommand &result) {
   const std::string root(BuiltInHeaderRoot);
-  if (!layers.add(root + "/layer0", "#include \"" + command.prefixHeader + "\"\n") ||
+  if (layers.add(root + "/layer0", "#include \"" + command.prefixHeader + "\"\n") == 0 ||
       !command.forcedIncludes.empty())
     return;
   LeadingIncludes leading(command, *files.all);
@@ -214,13 +242,9 @@ void addLayers(const ClangCommand &command, Layers layers, ClangFiles &files,
   // Beside the file, so that its includes are looked for in the same folder.
   const std::string preamble =
       command.keepsPreamble && command.lateMacros.empty() ? preambleOf(command, *files.all) : "";
-  std::optional<HeaderFacts> facts =
-      preamble.empty() ? std::nullopt
-                       : layers.add(command.file + ".preamble", preamble, command.side);
-  if (!facts)
-    return;
-  result.preambleBytes = preamble.size();
-  result.preamble = *std::move(facts);
+  result.preambleBytes =
+      preamble.empty() ? 0 : layers.add(command.file + ".preamble", preamble, command.side);
+  result.preamble = std::move(layers.facts);
   for (const std::string &name : result.preamble.userFiles) {
     llvm::SmallString<128> path(name);
     if (!files.all->makeAbsolute(path))

@@ -15,8 +15,14 @@ public:
 
   void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
                     clang::SourceRange range, const clang::MacroArgs * /*arguments*/) override {
-    if (name.getIdentifierInfo()->getName() == "__global__")
+    const llvm::StringRef word = name.getIdentifierInfo()->getName();
+    if (word == "__global__")
       marks.kernels.push_back(range.getBegin());
+    // A library's macros, such as assert, put it into messages alone.
+    else if (word == "__LINE__" && !sources.isInSystemMacro(range.getBegin()))
+      marks.lineMacros.push_back(range.getBegin());
+    else if (word == "__COUNTER__")
+      marks.counterMacros.push_back(range.getBegin());
     if (const clang::MacroInfo *macro = definition.getMacroInfo();
         macro != nullptr && maySilence(macro->getDefinitionLoc()))
       marks.silencedMacros.emplace_back(

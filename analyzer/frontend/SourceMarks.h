@@ -14,6 +14,9 @@ struct SourceMarks {
   std::vector<clang::SourceLocation> launches;
   // Each use of a macro that has a NOLINT at its definition, with that definition.
   std::vector<std::pair<clang::SourceLocation, clang::SourceRange>> silencedMacros;
+  // Where the user's own code expands __LINE__, and where any code expands __COUNTER__.
+  std::vector<clang::SourceLocation> lineMacros;
+  std::vector<clang::SourceLocation> counterMacros;
   bool hasPreamble = false; // so that a precompiled macro may be the user's
 };
 

@@ -96,8 +96,8 @@ llvm::Error replaceTemplateArguments(const ClangCommand &command,
                                      EditedFiles &edited) {
   ClangCommand outline = command;
   outline.keepsPreamble = false;
-  outline.onlyKernels.emplace();
-  llvm::Expected<Parse> parse = parseFile(outline, edited);
+  llvm::Expected<Parse> parse = parseFile(
+      outline, edited, [](const clang::FunctionDecl &, const TextParts &) { return true; });
   if (!parse)
     return parse.takeError();
   const clang::SourceManager &sources = parse->context().getSourceManager();

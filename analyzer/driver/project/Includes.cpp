@@ -11,12 +11,14 @@
 namespace warplint {
 namespace {
 
-// Up to the last include, as most of a file lies below that.
+// Up to the last include, as most of a file lies below that. Of a huge one only the start is read.
 std::string directivePartOf(const std::string &file) {
-  const auto buffer = llvm::sys::fs::is_regular_file(file)
-                          ? llvm::MemoryBuffer::getFile(file)
-                          : std::make_error_code(std::errc::invalid_seek);
-  const llvm::StringRef text = buffer ? (*buffer)->getBuffer() : "";
+  constexpr size_t MostBytes = size_t{256} * 1024;
+  const auto buffer =
+      llvm::sys::fs::is_regular_file(file)
+          ? llvm::MemoryBuffer::getFile(file, /*IsText=*/false, /*RequiresNullTerminator=*/false)
+          : std::make_error_code(std::errc::invalid_seek);
+  const llvm::StringRef text = buffer ? (*buffer)->getBuffer().take_front(MostBytes) : "";
   size_t last = 0;
   for (size_t at = text.find("include"); at != llvm::StringRef::npos;
        at = text.find("include", at + 1))

@@ -1,6 +1,7 @@
 #include "analyzer/driver/project/Jobs.h"
 
 #include "analyzer/driver/project/Workers.h"
+#include <llvm/Support/Path.h>
 
 namespace warplint {
 
@@ -27,6 +28,10 @@ std::vector<Problem> evaluateWholeProgram(Plan &plan, unsigned atOnce, unsigned 
           module = {.file = canonicalPath(plan.sources[index].file),
                     .firstError =
                         Problem{{plan.sources[index].file}, llvm::toString(std::move(error))}};
+      },
+      [&](size_t index) {
+        return "reading the host code of " +
+               llvm::sys::path::filename(plan.sources[index].file).str();
       });
   if (plan.isWholeDatabase)
     rememberProgram(*program);
@@ -51,7 +56,8 @@ std::vector<Problem> evaluateWholeProgram(Plan &plan, unsigned atOnce, unsigned 
         else
           problems.push_back({{evaluations[index].second->file},
                               "each file is taken alone: " + llvm::toString(workload.takeError())});
-      });
+      },
+      [](size_t /*index*/) { return "following the program from main"; });
   for (Job &job : plan.jobs)
     job.settings.scope.program = problems.empty() ? program : std::make_shared<HostProgram>();
 

@@ -7,6 +7,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <chrono>
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
@@ -16,6 +17,35 @@
 
 namespace warplint {
 namespace {
+
+constexpr int MillisecondsToRedraw = 500;
+
+// `[3/40] analyzing stencil.cu, 12 s`, from the first second on.
+class ProgressLine {
+public:
+  explicit ProgressLine(size_t count) : count(count) {}
+
+  void show(size_t done, const std::string &work) {
+    const auto seconds = (std::chrono::steady_clock::now() - start) / std::chrono::seconds(1);
+    if (seconds == 0 || !llvm::errs().is_displayed())
+      return;
+    // A line that wraps could not be erased, so wrapping is off meanwhile.
+    llvm::errs() << fmt::format("\r\033[K\033[?7l{}{}, {} s\033[?7h",
+                                count > 1 ? fmt::format("[{}/{}] ", done, count) : "", work,
+                                seconds);
+    isShown = true;
+  }
+
+  void erase() {
+    if (std::exchange(isShown, false))
+      llvm::errs() << "\r\033[K";
+  }
+
+private:
+  size_t count;
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  bool isShown = false;
+};
 
 [[noreturn]] void runChild(const std::function<std::string()> &work, unsigned timeoutSeconds,
                            int output) {
@@ -76,7 +106,9 @@ llvm::Expected<std::string> Worker::result() {
 
 void runInWorkers(size_t count, unsigned atOnce, unsigned timeoutSeconds,
                   const std::function<std::string(size_t)> &work,
-                  const std::function<void(size_t, llvm::Expected<std::string>)> &done) {
+                  const std::function<void(size_t, llvm::Expected<std::string>)> &done,
+                  const std::function<std::string(size_t)> &describe) {
+  ProgressLine progress(count);
   std::map<size_t, Worker> running;
   for (size_t next = 0; next < count || !running.empty();) {
     for (; next < count && running.size() < atOnce; ++next)
@@ -86,8 +118,12 @@ void runInWorkers(size_t count, unsigned atOnce, unsigned timeoutSeconds,
     for (const auto &[index, worker] : running)
       watched.push_back({worker.descriptor(), POLLIN, 0});
     const auto hasEnded = [](const pollfd &pipe) { return pipe.fd < 0 || pipe.revents != 0; };
-    while (std::ranges::none_of(watched, hasEnded))
-      poll(watched.data(), watched.size(), -1);
+    while (std::ranges::none_of(watched, hasEnded)) {
+      if (describe)
+        progress.show(next - running.size(), describe(running.begin()->first));
+      poll(watched.data(), watched.size(), MillisecondsToRedraw);
+    }
+    progress.erase();
     const auto ended =
         std::next(running.begin(), std::ranges::find_if(watched, hasEnded) - watched.begin());
     done(ended->first, ended->second.result());

@@ -33,9 +33,11 @@ template <class Value> llvm::Expected<Value> received(llvm::Expected<std::string
   return result ? load<Value>(*result) : result.takeError();
 }
 
-// Calls `done` for each index in the order in which the work ends.
+// Calls `done` for each index in the order in which the work ends. If that takes long, a terminal
+// shows how far it has come, and what `describe` says of the oldest work.
 void runInWorkers(size_t count, unsigned atOnce, unsigned timeoutSeconds,
                   const std::function<std::string(size_t)> &work,
-                  const std::function<void(size_t, llvm::Expected<std::string>)> &done);
+                  const std::function<void(size_t, llvm::Expected<std::string>)> &done,
+                  const std::function<std::string(size_t)> &describe = nullptr);
 
 } // namespace warplint

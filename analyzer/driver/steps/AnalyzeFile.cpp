@@ -138,7 +138,8 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
   memory.store();
 
   const auto analyzeEdited = [&](const EditedFiles &edited) {
-    Settings trial{scope, settings.policy, {.threads = settings.execution.threads}};
+    Settings trial{
+        scope, settings.policy, {.isTrial = true, .threads = settings.execution.threads}};
     trial.scope.edited = edited;
     return analyze(file, includer, trial);
   };

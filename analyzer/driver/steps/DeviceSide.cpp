@@ -16,19 +16,19 @@ struct CachedSide {
 } // namespace
 
 bool isSelected(const Kernel &kernel, const Scope &scope) {
-  return scope.kernels.empty() || llvm::any_of(scope.kernels, [&](const std::string &name) {
-           return selectsKernel(name, kernel.name, kernel.spelling);
-         });
+  return KernelChoice{scope.kernels}.takesName(kernel);
 }
 
 llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Settings &settings,
                                            const ProgramWorkload &program) {
   const Scope &scope = settings.scope;
   const Execution &execution = settings.execution;
-  ClangCommand command = commandFor({source, Side::Device, scope.flags, scope.toolkit}, scope);
+  const ClangCommand command =
+      commandFor({source, Side::Device, scope.flags, scope.toolkit}, scope);
+  KernelChoice choice{.names = scope.kernels, .takesLibrarysOwn = execution.warmsRun};
   if (const std::optional<CallsMade> &made = program.rest.callsMade) {
     const std::string path = canonicalPath(source);
-    std::set<std::string> &launched = command.onlyKernels.emplace();
+    std::set<std::string> &launched = choice.symbols.emplace();
     for (const LaunchSite &site : program.sites)
       if (site.file == path)
         launched.insert(llvm::StringRef(site.identity).split(' ').first.str());
@@ -38,8 +38,8 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
   }
   const DeriveOptions options{scope.flags.arePointersRestrict, scope.gpu.calibration.latency};
   const std::optional<DiskCache> cache = DiskCache::open();
-  const std::string key = cacheKeyOf(command) + save(scope.kernels) +
-                          save(std::pair(execution.findsFixes, options)) + save(execution.warmsRun);
+  const std::string keyOfKernels = cacheKeyOf(command) + save(options);
+  const std::string key = keyOfKernels + save(std::pair(choice, execution.findsFixes));
   InputChecker checker(scope.edited);
   if (std::optional<CachedSide> known = cached<CachedSide>(cache, key);
       known && checker.areCurrent(known->inventory.inputs) &&
@@ -48,17 +48,18 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
       }))
     return std::move(known->inventory);
 
-  llvm::Expected<Parse> parse = parseFile(command, scope.edited);
+  KnownKernels known("kernels of " + keyOfKernels);
+  // What a fix may edit is found in an instantiation's own statements.
+  llvm::Expected<Parse> parse = parseFile(
+      command, scope.edited, [&](const clang::FunctionDecl &kernel, const TextParts &text) {
+        return !choice.takes(kernel) || (!execution.findsFixes && known.has(kernel, text));
+      });
   if (!parse)
     return parse.takeError();
-  const auto isWanted = [&](const Kernel &kernel) { return isSelected(kernel, scope); };
-  CachedSide side{takeInventory(*parse, isWanted, execution.findsFixes ? editPointsOf : nullptr),
-                  {}};
+  CachedSide side{takeInventory(*parse, choice, execution.findsFixes ? editPointsOf : nullptr), {}};
   side.inventory.inputs = parse->inputs();
-  if (command.onlyKernels)
+  if (choice.symbols)
     side.inventory.uninstantiated.clear();
-  for (ParsedKernel &parsed : side.inventory.kernels)
-    parsed.isWanted &= !parsed.isLibrarysOwn || execution.warmsRun;
   bool standsAlone = true;
   const auto findDefinition = [&](const std::string &symbol) {
     std::optional<ClangCommand> definer = commandThatDefines(symbol, scope);
@@ -66,9 +67,11 @@ llvm::Expected<Inventory> deriveDeviceSide(const std::string &source, const Sett
     standsAlone &= !definer;
     return definer;
   };
-  if (llvm::Error error = deriveKernels(*parse, side.inventory, findDefinition, scope.edited,
+  if (llvm::Error error = deriveKernels(*parse, side.inventory, known, findDefinition, scope.edited,
                                         options, execution.threads))
     return error;
+  if (!execution.isTrial)
+    known.store(*parse);
   if (cache && standsAlone && scope.edited.empty())
     cache->store(key, save(side));
   return std::move(side.inventory);

@@ -69,6 +69,7 @@ struct Execution {
   bool findsFixes = false;
   // Predicts libraries' own kernels too, and all launches again with what earlier ones leave in L2.
   bool warmsRun = false;
+  bool isTrial = false; // of a fix, whose kernels are not worth keeping
   unsigned threads = 1; // that take launches side by side
 };
 

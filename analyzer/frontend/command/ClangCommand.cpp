@@ -131,7 +131,6 @@ ClangCommand clangCommand(const std::string &file, const CompilerFlags &flags,
           flags.includeDirectories,
           file.starts_with('-') ? "./" + file : file,
           false,
-          std::nullopt,
           flags.lateMacros};
 }
 

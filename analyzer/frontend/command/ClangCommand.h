@@ -24,8 +24,6 @@ struct ClangCommand {
   std::vector<std::string> includeDirectories;
   std::string file;
   bool keepsPreamble = false; // the file is likely to be parsed again after an edit
-  // By their symbols. No other kernel is instantiated.
-  std::optional<std::set<std::string>> onlyKernels = {};
   // As -DNAME=VALUE. They are defined after the system's headers, which can then stay precompiled.
   std::vector<std::string> lateMacros = {};
 

@@ -148,19 +148,16 @@ runJobs(const Invocation &call, llvm::function_ref<std::string(const Job &)> wor
       batch.baselines.insert(*baseline);
   }
   printHostProblems(evaluateWholeProgram(plan, line.jobs, line.timeoutSeconds), call.errors);
-  const bool showsProgress = jobs.size() > 1 && call.errors.is_displayed();
-  size_t done = 0;
+  // A build has its own account of progress, and many runs of ours on one terminal.
+  const std::function<std::string(size_t)> describe = [&](size_t index) {
+    return "analyzing " + llvm::sys::path::filename(jobs[index].file).str();
+  };
   runInWorkers(
       jobs.size(), line.jobs, line.timeoutSeconds, [&](size_t index) { return work(jobs[index]); },
       [&](size_t index, llvm::Expected<std::string> bytes) {
         batch.result[index] = receive(index, jobs[index], std::move(bytes));
-        if (showsProgress)
-          call.errors << "\r\033[K"
-                      << (++done == jobs.size()
-                              ? ""
-                              : fmt::format("[{}/{}] {}", done, jobs.size(),
-                                            llvm::sys::path::filename(jobs[index].file).str()));
-      });
+      },
+      line.request.compiler ? nullptr : describe);
   for (FileResult &file : batch.result)
     for (const std::string &header : std::exchange(file.inputs.userFiles, {}))
       if (llvm::Error error = call.checkIsNotOutput(header))
