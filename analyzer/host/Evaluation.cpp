@@ -5,6 +5,7 @@
 #include "analyzer/host/machine/Arithmetic.h"
 
 #include <fmt/format.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace warplint::host {
@@ -117,6 +118,7 @@ std::span<LaunchSite> Evaluation::runEntry(const llvm::Function &function,
   std::vector<Value> arguments;
   for (const llvm::Argument &parameter : function.args())
     arguments.push_back(unknownArgument(parameter));
+  launches.entryName = llvm::demangle(function.getName());
   const size_t first = launches.siteCount();
   const size_t firstCall = launches.calls.size();
   program.codeOf(routine); // which may split the launch's block

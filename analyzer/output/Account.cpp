@@ -39,18 +39,18 @@ std::string whatHoldsUp(const LaunchResult &launch, const TimeAccount &account) 
 
 } // namespace
 
-std::string ratesText(const TimeAccount &account) {
+std::string ratesText(const TimeAccount &account, std::string_view mark) {
   const Efficiency &figures = account.efficiency;
-  return fmt::format(
-      "floor {}; DRAM {} GB/s ({} of peak), {} G operations/s ({}); {} of 32 lanes active",
-      timeText(figures.floorNanoseconds), groupedCount(figures.dramBytesRate),
-      percentText(100 * ratio(figures.dramBytesRate, figures.peakDramBytesRate)),
-      groupedCount(figures.operationsRate),
-      percentText(100 * ratio(figures.operationsRate, figures.peakOperationsRate)),
-      perRequest(figures.activeLanes, 1));
+  return fmt::format("floor {0}{1}; DRAM {0}{2} GB/s ({0}{3} of peak), {0}{4} G operations/s "
+                     "({0}{5}); {0}{6} of 32 lanes active",
+                     mark, timeText(figures.floorNanoseconds), groupedCount(figures.dramBytesRate),
+                     percentText(100 * ratio(figures.dramBytesRate, figures.peakDramBytesRate)),
+                     groupedCount(figures.operationsRate),
+                     percentText(100 * ratio(figures.operationsRate, figures.peakOperationsRate)),
+                     perRequest(figures.activeLanes, 1));
 }
 
-std::string partsText(const TimeAccount &account) {
+std::string partsText(const TimeAccount &account, std::string_view mark) {
   constexpr double LeastShown = 0.05; // of the longest
   std::multimap<double, Bottleneck, std::greater<>> longestFirst;
   for (size_t part = 0; part < BottleneckCount; ++part)
@@ -59,7 +59,8 @@ std::string partsText(const TimeAccount &account) {
   for (const auto &[nanoseconds, part] : longestFirst)
     if (nanoseconds >= LeastShown * longestFirst.begin()->first &&
         (nanoseconds > 0 || parts.empty()))
-      parts.push_back(fmt::format("{} {}", std::string(nameOf(part)), timeText(nanoseconds)));
+      parts.push_back(
+          fmt::format("{} {}{}", std::string(nameOf(part)), mark, timeText(nanoseconds)));
   return fmt::format("each part alone: {}", fmt::join(parts, ", "));
 }
 

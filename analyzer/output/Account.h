@@ -8,8 +8,9 @@
 
 namespace warplint {
 
-std::string ratesText(const TimeAccount &account);
-std::string partsText(const TimeAccount &account);
+// `mark` goes before each estimate.
+std::string ratesText(const TimeAccount &account, std::string_view mark = "");
+std::string partsText(const TimeAccount &account, std::string_view mark = "");
 
 // Then no change to how it moves its bytes or orders its operations can gain much.
 bool isNearFloor(const LaunchResult &launch);

@@ -56,6 +56,10 @@ std::string_view pluralOf(CallKind kind) {
   return Names[static_cast<size_t>(kind)];
 }
 
+std::string placeText(const Location &place) {
+  return fmt::format("{}:{}", llvm::sys::path::filename(place.file).str(), place.line);
+}
+
 std::string lineText(const Location &place, const Location &kernel) {
   return (place.file != kernel.file ? llvm::sys::path::filename(place.file).str() + ":" : "") +
          std::to_string(place.line);

@@ -17,6 +17,10 @@ struct OpenInputs {
   size_t allLaunches = 0;
 };
 
+inline std::string nameForUser(const OpenInput &input) {
+  return input.name == "argc" ? "the command line (--args)" : input.name;
+}
+
 OpenInputs assumedValuesOf(llvm::ArrayRef<const LaunchResult *> launches);
 OpenInputs unknownArraysOf(llvm::ArrayRef<const LaunchResult *> launches);
 

@@ -117,12 +117,12 @@ std::vector<Overview::Change> changesOf(const Launches &launches,
   return {values.begin(), values.end()};
 }
 
-std::string namesOf(const OpenInputs &open) {
-  constexpr size_t MostNamed = 3;
+std::vector<std::string> namesOf(const OpenInputs &open) {
   std::vector<std::string> names;
-  for (const OpenInputs::Use &use : llvm::ArrayRef(open.ranked).take_front(MostNamed))
-    names.push_back(use.input.name == "argc" ? "the command line (--args)" : use.input.name);
-  return fmt::format("{}{}", fmt::join(names, ", "), open.ranked.size() > MostNamed ? ", ..." : "");
+  names.reserve(open.ranked.size());
+  for (const OpenInputs::Use &use : open.ranked)
+    names.push_back(nameForUser(use.input));
+  return names;
 }
 
 std::string leftOutOf(const Result &result, size_t unreached, size_t apart) {
@@ -154,36 +154,39 @@ std::optional<OpenInput> costliestUncounted(const Launches &launches, bool wants
   return costliest != nullptr ? costliest->whyUncounted : std::nullopt;
 }
 
-std::vector<std::string> gapsOf(const Launches &launches, const Result &result, size_t unreached,
-                                size_t apart) {
-  std::vector<std::string> gaps;
+std::vector<Overview::Gap> gapsOf(const Launches &launches, const Result &result, size_t unreached,
+                                  size_t apart) {
+  using Gap = Overview::Gap;
+  std::vector<Gap> gaps;
   const auto assumed = static_cast<size_t>(llvm::count_if(launches, restsOnAssumptions));
   if (const OpenInputs values = assumedValuesOf(launches); values.launches > 0)
-    gaps.push_back(fmt::format("assumed in {}; --assume settles {}",
-                               countOf(std::max(assumed, values.launches), "launches"),
-                               namesOf(values)));
+    gaps.push_back(
+        Gap::listing(fmt::format("assumed in {}; --assume settles ",
+                                 countOf(std::max(assumed, values.launches), "launches")),
+                     namesOf(values)));
   else if (assumed > 0)
     gaps.push_back(
-        fmt::format("assumed in {}; `warplint report` says what", countOf(assumed, "launches")));
+        {fmt::format("assumed in {}; `warplint report` says what", countOf(assumed, "launches"))});
   if (const OpenInputs arrays = unknownArraysOf(launches); arrays.launches > 0)
-    gaps.push_back(fmt::format("unknown data in {}; a workload settles {}",
-                               countOf(arrays.launches, "launches"), namesOf(arrays)));
+    gaps.push_back(Gap::listing(fmt::format("unknown data in {}; a workload settles ",
+                                            countOf(arrays.launches, "launches")),
+                                namesOf(arrays)));
   if (const size_t uncounted = llvm::count_if(
           launches, [](const LaunchResult *launch) { return !launch->facts.count; })) {
     const OpenInput why = costliestUncounted(launches, /*wantsInput=*/false).value_or(OpenInput());
-    gaps.push_back(fmt::format("no count for {}{}; {}", countOf(uncounted, "launches"),
-                               why.cause.empty() ? "" : ", as " + why.cause,
-                               why.name.empty()     ? "`warplint record` counts them"
-                               : why.name == "argc" ? "--args settles that"
-                                                    : "--assume settles that"));
+    gaps.push_back({fmt::format("no count for {}{}; {}", countOf(uncounted, "launches"),
+                                why.cause.empty() ? "" : ", as " + why.cause,
+                                why.name.empty()     ? "`warplint record` counts them"
+                                : why.name == "argc" ? "--args settles that"
+                                                     : "--assume settles that")});
   }
   if (const std::string leftOut = leftOutOf(result, unreached, apart); !leftOut.empty())
-    gaps.push_back(leftOut);
+    gaps.push_back({leftOut});
   std::set<std::string> programs;
   for (const LaunchResult *launch : launches)
     programs.insert(launch->program);
   if (programs.erase(""); programs.size() > 1)
-    gaps.push_back(fmt::format("these are {} programs, added up", programs.size()));
+    gaps.push_back({fmt::format("these are {} programs, added up", programs.size())});
   return gaps;
 }
 
@@ -231,6 +234,15 @@ Overview overviewOf(const Result &result, const std::string &gpu) {
 }
 
 } // namespace
+
+Overview::Gap Overview::Gap::listing(const std::string &start, std::vector<std::string> names) {
+  constexpr size_t MostNamed = 3;
+  const std::string text =
+      fmt::format("{}{}", start, fmt::join(llvm::ArrayRef(names).take_front(MostNamed), ", "));
+  if (names.size() <= MostNamed)
+    return {text};
+  return {fmt::format("{} and {} more", text, names.size() - MostNamed), std::move(names)};
+}
 
 std::string Overview::headline() const {
   if (kernels.empty())

@@ -36,12 +36,21 @@ struct Overview {
     bool isWarning() const { return weightOfShown.first; }
   };
 
+  // What is assumed, unknown or not reached, in a sentence.
+  struct Gap {
+    std::string text;
+    std::vector<std::string> names = {}; // all of them, if the text ends in only the first few
+
+    // "not priced: a, b, c and 2 more"
+    static Gap listing(const std::string &start, std::vector<std::string> names);
+  };
+
   std::string gpu; // with its standing
   std::string name;
   double nanoseconds = 0;                // a launch whose count is unknown is taken once
   std::vector<KernelGroup> kernels = {}; // the slowest first
   std::vector<Change> changes = {};      // faults, and then by what they save
-  std::vector<std::string> gaps = {};    // what is assumed, unknown or not reached, a sentence each
+  std::vector<Gap> gaps = {};
   size_t launches = 0;
   size_t certainLaunches = 0; // that rest on nothing assumed or unknown
   double certainNanoseconds = 0;

@@ -2,21 +2,10 @@
 #include "analyzer/output/Overview.h"
 #include "analyzer/support/Figures.h"
 
-#include <fmt/ranges.h>
-#include <llvm/Support/Path.h>
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace warplint {
-namespace {
-
-std::string someOf(const std::set<std::string> &names) {
-  constexpr size_t MostNamed = 3;
-  const std::vector<std::string> all(names.begin(), names.end());
-  return fmt::format("{}{}", fmt::join(llvm::ArrayRef(all).take_front(MostNamed), ", "),
-                     all.size() > MostNamed ? fmt::format(" and {} more", all.size() - MostNamed)
-                                            : "");
-}
-
-} // namespace
 
 void addCalls(const Result &result, const std::string &gpu, Overview &overview) {
   std::map<std::pair<CallKind, bool>, std::pair<Overview::CallGroup, double>>
@@ -50,13 +39,16 @@ void addCalls(const Result &result, const std::string &gpu, Overview &overview) 
 
   overview.hasUnpriced = !unpriced.empty();
   if (overview.hasUnpriced)
-    overview.gaps.insert(overview.gaps.begin(), "not priced: " + someOf(unpriced));
+    overview.gaps.insert(
+        overview.gaps.begin(),
+        Overview::Gap::listing("not priced: ", {unpriced.begin(), unpriced.end()}));
   std::set<std::string> checks;
   for (const FileResult &file : result)
     for (const Location &check : file.checks)
-      checks.insert(fmt::format("{}:{}", llvm::sys::path::filename(check.file).str(), check.line));
+      checks.insert(placeText(check));
   if (!checks.empty())
-    overview.gaps.push_back("taken to pass: the tests at " + someOf(checks));
+    overview.gaps.push_back(
+        Overview::Gap::listing("taken to pass: the tests at ", {checks.begin(), checks.end()}));
 }
 
 std::vector<std::string> Overview::figuresOf(const CallGroup &group) const {

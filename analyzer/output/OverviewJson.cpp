@@ -37,7 +37,10 @@ void writeOverview(JsonWriter &json, const Overview &overview, size_t mostChange
   });
   json.objects("calls", overview.calls,
                [&](const Overview::CallGroup &group) { writeTime(json, group); });
-  json.texts("gaps", overview.gaps);
+  json.attributeArray("gaps", [&] {
+    for (const Overview::Gap &gap : overview.gaps)
+      json.value(validUtf8(gap.text));
+  });
 }
 
 } // namespace

@@ -123,8 +123,8 @@ void printOverview(const Overview &overview, size_t mostChanges, Terminal &out) 
   out.print(caution, Style::Warning);
   out.print(wrapped(overview.headline(), width, 2) + "\n", Style::Heading);
   std::string gaps;
-  for (const std::string &gap : overview.gaps)
-    gaps += wrapped("  " + gap, width, 4);
+  for (const Overview::Gap &gap : overview.gaps)
+    gaps += wrapped("  " + gap.text, width, 4);
   if (!overview.kernels.empty()) {
     const size_t used = printChanges(overview, mostChanges, width, out) +
                         llvm::count(gaps + caution, '\n') + callsShown(overview).size();

@@ -184,15 +184,24 @@ std::string svgText(double x, int y, std::string_view attributes, llvm::StringRe
                      x, y, attributes, escaped);
 }
 
-std::string captionOf(const Site &site, const SweepRow &row) {
-  const std::string values = site.valuesOf(row);
-  return fmt::format("{}, {}{}block {}", row.gpu, values, values.empty() ? "" : ", ",
-                     dimensions(row.block));
+// What the variants of one ranking have in common: "h100, n=4096".
+std::string headingOf(const Ranking &ranking) {
+  const SweepRow &row = *ranking[0].row;
+  return row.gpu + (row.sizes.empty() ? "" : ", " + labelOf(row.sizes));
 }
 
-std::string figuresOf(const SweepRow &row) {
-  return fmt::format("{}, {}, {}{}", timeText(row.nanoseconds), row.bottleneck, row.basis,
-                     row.isAsWritten ? " (as written)" : "");
+std::string captionOf(const Site &site, const SweepRow &row) {
+  const std::string values = site.valuesOf(row);
+  return fmt::format("{}{}block {}", values, values.empty() ? "" : ", ", dimensions(row.block));
+}
+
+std::string figuresOf(const Place &place, const Ranking &ranking) {
+  const SweepRow &row = *place.row;
+  const char *verdict = place.rank > 1       ? (place.isTooClose ? "; too close to call" : "")
+                        : ranking.size() > 1 ? "; best"
+                                             : "";
+  return fmt::format("~{}, {}, {}{}{}", timeText(row.nanoseconds), row.bottleneck, row.basis,
+                     row.isAsWritten ? " (as written)" : "", verdict);
 }
 
 // The font is monospaced, so that the room for each text is known.
@@ -207,7 +216,7 @@ void printPlot(const std::vector<Site> &sites, llvm::raw_ostream &out) {
   double left = 0;
   for (const Site &site : sites)
     for (const Place &place : site.places())
-      left = std::max(left, widthOf(captionOf(site, *place.row)));
+      left = std::max(left, Margin + widthOf(captionOf(site, *place.row)));
   std::string body;
   double right = 0;
   int y = 0;
@@ -219,15 +228,25 @@ void printPlot(const std::vector<Site> &sites, llvm::raw_ostream &out) {
     const std::string title = site.title() + ": predicted time";
     body += svgText(Margin, y, R"(font-weight="bold")", title);
     right = std::max(right, widthOf(title));
-    for (const Place &place : site.places()) {
-      const SweepRow *trial = place.row;
-      y += Row;
-      const double width = Longest * trial->nanoseconds / slowest;
-      body += svgText(left - Margin, y, R"(text-anchor="end")", captionOf(site, *trial));
-      body += fmt::format(R"(<rect x="{:.0f}" y="{}" width="{:.1f}" height="14" fill="{}"/>)", left,
-                          y - 12, width, trial->isAsWritten ? "#c8690a" : "#1660b5");
-      body += svgText(left + width + Margin, y, "", figuresOf(*trial));
-      right = std::max(right, left + width + widthOf(figuresOf(*trial)));
+    // The groups of a site share one scale, so that GPUs can be compared too.
+    for (const Ranking &ranking : site.rankings) {
+      y += Row * 5 / 4;
+      body += "<g>\n" + svgText(Margin, y, R"(font-style="italic")", headingOf(ranking));
+      right = std::max(right, widthOf(headingOf(ranking)));
+      for (const Place &place : ranking) {
+        const SweepRow &trial = *place.row;
+        y += Row;
+        const double width = Longest * trial.nanoseconds / slowest;
+        const bool isBest = place.rank == 1 && ranking.size() > 1;
+        const char *colour = isBest ? "#1660b5" : trial.isAsWritten ? "#c8690a" : "#9aa7b8";
+        const std::string figures = figuresOf(place, ranking);
+        body += svgText(left - Margin, y, R"(text-anchor="end")", captionOf(site, trial));
+        body += fmt::format(R"(<rect x="{:.0f}" y="{}" width="{:.1f}" height="14" fill="{}"/>)",
+                            left, y - 12, width, colour);
+        body += svgText(left + width + Margin, y, isBest ? R"(font-weight="bold")" : "", figures);
+        right = std::max(right, left + width + widthOf(figures));
+      }
+      body += "</g>\n";
     }
   }
   out << fmt::format(

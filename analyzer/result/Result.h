@@ -8,6 +8,7 @@
 #include "analyzer/support/source/Edit.h"
 #include "analyzer/support/source/KernelTemplate.h"
 #include "models/kernel/HostCall.h"
+#include "models/kernel/RunSpan.h"
 #include "rules/Finding.h"
 
 namespace warplint {
@@ -79,6 +80,7 @@ struct DrawnWarp {
     std::vector<uint64_t> iterations;
     size_t copy = 0;
     size_t drawing = 0;
+    int64_t lowestOffset = 0; // of its lanes, in bytes; requests with one drawing differ in this
   };
   Dim3 block = {};
   uint64_t number = 0;
@@ -203,6 +205,8 @@ struct LaunchResult {
   std::optional<OpenInput> whyUncounted = {};
   bool isInGraph = false;
   bool isLaterIteration = false;
+  // Null if it is not known. Steps of a recording compare only with each other.
+  std::optional<RunSpan> span = {};
 
   bool isInRun() const { return programNanoseconds > 0; }
   // Over its accesses.
@@ -218,6 +222,7 @@ struct CallResult {
   std::string gpu = {};
   std::optional<uint64_t> order = {}; // in the run; the files of one program all have its calls
   double nanoseconds = 0;
+  std::optional<RunSpan> span = {}; // as of a launch
 };
 
 enum class FileStatus : uint8_t { Analyzed, Partial, Failed };

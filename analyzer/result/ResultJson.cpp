@@ -232,6 +232,12 @@ static void map(JsonMapping &json, OpenInput &input) {
   json.fieldIf(!input.cause.empty(), "cause", input.cause);
 }
 
+static void map(JsonMapping &json, RunSpan &span) {
+  json.fieldIf(!span.entry.empty(), "entry", span.entry);
+  json.field("first", span.first);
+  json.field("last", span.last);
+}
+
 static void mapFacts(JsonMapping &json, LaunchResult &launch) {
   LaunchFacts &facts = launch.facts;
   json.field("kernel", facts.kernel);
@@ -246,6 +252,7 @@ static void mapFacts(JsonMapping &json, LaunchResult &launch) {
   json.derived("reached", facts.isReached());
   json.fieldIf(launch.whyUncounted.has_value(), "open_count", launch.whyUncounted);
   json.field("program_nanoseconds", launch.programNanoseconds);
+  json.fieldIf(launch.span.has_value(), "span", launch.span);
   json.fieldIf(launch.isInGraph, "in_graph", launch.isInGraph);
   json.fieldIf(launch.isLaterIteration, "later_iteration", launch.isLaterIteration);
   json.fieldIf(launch.isRecorded, "recorded", launch.isRecorded);
@@ -276,6 +283,7 @@ static void map(JsonMapping &json, CallResult &made) {
   json.field("gpu", made.gpu);
   json.fieldIf(!call.program.empty(), "program", call.program);
   json.field("order", made.order);
+  json.fieldIf(made.span.has_value(), "span", made.span);
 }
 
 static void map(JsonMapping &json, TimeAccount &account) {

@@ -138,6 +138,12 @@ std::vector<LaunchEvent> LaunchLog::release() {
   return released;
 }
 
+// Where only some places are wanted, what comes between them is not seen.
+void LaunchLog::addStep(std::optional<RunSpan> &span) {
+  if (!isWanted)
+    span = {entryName, span ? span->first : steps + 1, ++steps};
+}
+
 void LaunchLog::record(LaunchEvent event) {
   LaunchSite &met = event.site;
   met.run.followsLaunch = std::exchange(wasLaunchLast, true);
@@ -171,6 +177,7 @@ void LaunchLog::record(LaunchEvent event) {
     site.run.loop = event.isOfLaterIterations ? met.run.loop : site.run.loop;
     site.run.whyUncounted =
         site.run.whyUncounted.cause.empty() ? met.run.whyUncounted : site.run.whyUncounted;
+    addStep(site.span);
     addIteration(site, event);
     return addCount(site.count, event);
   }
@@ -178,7 +185,7 @@ void LaunchLog::record(LaunchEvent event) {
     return;
   met.conditions = tellingConditions(event);
   met.count = constant(0, Int64);
-
+  addStep(met.span);
   addCount(met.count, event);
   reached.insert(places.emplace_back(event.place));
   known.push_back(sites.size());
@@ -202,6 +209,7 @@ void LaunchLog::recordCall(const LaunchEvent &event, const CallSite &met) {
       calls.back().conditions.push_back(step.condition);
   }
   CallSite &site = calls[entry->second];
+  addStep(site.span);
   site.call.loop = event.isOfLaterIterations ? met.call.loop : site.call.loop;
   addCount(site.count, event);
   if (std::optional<Expr> extra = site.extraBytes; met.bytes != site.bytes) {

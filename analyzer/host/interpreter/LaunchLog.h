@@ -69,6 +69,7 @@ public:
   // If set, it says which places' launches are wanted.
   std::function<bool(const llvm::Instruction *)> isWanted = nullptr;
   bool wantsCalls = true;
+  std::string entryName; // for each RunSpan
   std::vector<CallSite> calls;
   std::set<Location> checks;
   std::set<const llvm::Instruction *> reached; // the places
@@ -85,6 +86,7 @@ private:
 
   void record(LaunchEvent event);
   void recordCall(const LaunchEvent &event, const CallSite &met);
+  void addStep(std::optional<RunSpan> &span);
   struct Capture {
     std::vector<LaunchEvent> nodes;
     size_t depth = 0; // of `held`, where it began
@@ -111,6 +113,7 @@ private:
   uint64_t readbacks = 0;
   uint64_t events = 0;
   uint64_t turns = 0;
+  uint64_t steps = 0;
   uint64_t newEvents = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "analyzer/support/source/SourceText.h"
 #include "models/kernel/HostCall.h"
 #include "models/kernel/Launch.h"
+#include "models/kernel/RunSpan.h"
 
 namespace warplint {
 
@@ -65,7 +66,8 @@ struct LaunchSite {
   // When it first runs, and when it runs again, in an order of all the launches of its program.
   uint64_t firstTurn = 0;
   std::optional<uint64_t> secondTurn = {};
-  bool hasLaterIterations = false; // that differ, and have sites of their own
+  std::optional<RunSpan> span = {}; // null if it was evaluated alone, or is recorded
+  bool hasLaterIterations = false;  // that differ, and have sites of their own
   std::vector<LaterIterations> later = {};
   std::set<size_t> openLater =
       {}; // among numbersOf the site: those that change to what is not known
@@ -85,6 +87,7 @@ struct CallSite {
   std::optional<Expr> count = {};
   std::vector<Expr> conditions = {};
   std::set<Visitor> visitors = {}; // a copy is redundant only if none of them writes
+  std::optional<RunSpan> span = {};
 };
 
 // Calls `change` on the shape, the arguments and the conditions.

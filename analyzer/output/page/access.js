@@ -1,4 +1,4 @@
-// The panel of one access: a request of the reader's choice, drawn, and then its figures.
+// The panel of one access: a request of the reader's choice, drawn, and its figures.
 
 /**
  * A menu for each loop and for the unrolled copies. Each offers what those before it leave.
@@ -23,6 +23,20 @@ function loopMenus(access, requests, chosen, choose) {
 }
 
 /**
+ * The same iteration in another warp or, if that warp does not run it, the one that agrees longest.
+ * @param {SampledRequest[]} requests
+ * @param {SampledRequest | undefined} shown
+ */
+function likeliestOf(requests, shown) {
+  if (!shown) return 0;
+  const wanted = [shown[1], ...shown[0]];
+  const agreements = requests.map(([iterations, copy]) =>
+    [copy, ...iterations, NaN].findIndex((value, depth) => value !== wanted[depth]),
+  );
+  return agreements.indexOf(Math.max(...agreements));
+}
+
+/**
  * @param {Access} access
  * @param {Route} route
  */
@@ -34,14 +48,17 @@ function requestOf(access, route) {
   const names = warps.map((each) => `block (${each.block.join(", ")}), warp ${each.warp}`);
   /** @type {(warp: number, request: number) => void} */
   const go = (warp, request) => location.replace(addressOf({ ...route, warp, request }));
+  const shown = warp?.requests[request];
+  /** @param {number} index */
+  const chooseWarp = (index) => go(index - 1, index > 0 ? likeliestOf(warps[index - 1].requests, shown) : -1);
   return [
     warps.length > 0 &&
       element(
         "div.choices",
-        menu("request", ["the typical one", ...names], warps.indexOf(warp) + 1, (index) => go(index - 1, -1)),
+        menu("request", ["the typical one", ...names], warps.indexOf(warp) + 1, chooseWarp),
         ...(warp ? loopMenus(access, warp.requests, request, (next) => go(warps.indexOf(warp), next)) : []),
       ),
-    ...drawingOf(access.drawings[warp ? warp.requests[request][2] : 0]),
+    ...drawingOf(access.drawings[shown?.[2] ?? 0], access.is_interleaved ? undefined : shown?.[3]),
   ];
 }
 
@@ -53,12 +70,16 @@ function requestOf(access, route) {
 function showAccess(launch, route, chosen) {
   const access = launch.accesses[chosen];
   const panel = byId("access");
-  const focused = panel.contains(document.activeElement) && document.activeElement?.getAttribute("name");
+  // By its place, as two menus may have one name.
+  const focused = [...panel.querySelectorAll("select")].findIndex((node) => node === document.activeElement);
   const neighbours = accessesAt(launch, access.place);
-  const figures = access.figures.flatMap(([term, value, isCode]) => [
-    element("dt", term),
-    element("dd", isCode ? element("code", value) : value),
-  ]);
+  /** @param {boolean} ofCode */
+  const termsOf = (ofCode) =>
+    access.figures
+      .filter(([, , isCode]) => isCode === ofCode)
+      .map(([term, value]) =>
+        element("div", element("dt", term), element("dd", ofCode ? element("code", value) : value)),
+      );
   /** @param {number} index */
   const chooseNeighbour = (index) =>
     location.assign(addressOf({ launch: route.launch, access: neighbours[index] }));
@@ -67,10 +88,11 @@ function showAccess(launch, route, chosen) {
     element(
       "div",
       element("h3", menu(`Line ${access.place.line}`, titles, neighbours.indexOf(chosen), chooseNeighbour)),
+      element("dl.figures", ...termsOf(false)),
       ...requestOf(access, { ...route, access: chosen }),
       element("p", (access.explanation ?? []).join(" ")),
-      element("dl", ...figures),
+      element("dl.code", ...termsOf(true)),
     ),
   );
-  [...panel.querySelectorAll("select")].find((node) => node.name === focused)?.focus();
+  panel.querySelectorAll("select")[focused]?.focus();
 }

@@ -13,10 +13,32 @@ function cellOf(mark, lanes, startsGroup) {
   return node;
 }
 
-/** @param {Drawing} drawing */
-function drawingOf(drawing) {
+/**
+ * Many requests share a drawing, whose rows are labelled from its own start. This labels them from
+ * the start of the array instead.
+ * @param {string[][]} rows
+ * @param {number} cellBytes
+ * @param {number} lowestOffset
+ */
+function rowsFrom(rows, cellBytes, lowestOffset) {
+  const isLane = /[^.-]/;
+  const [label, marks] = rows.find(([, marks]) => isLane.test(marks)) ?? rows[0];
+  const origin = (Math.floor(lowestOffset / cellBytes) - marks.search(isLane)) * cellBytes - Number(label);
+  return rows.map(([label, marks]) => [String(origin + Number(label)), marks]);
+}
+
+/**
+ * @param {Drawing} drawing
+ * @param {number} [lowestOffset] of the request's lanes, if it is a particular one
+ */
+function drawingOf(drawing, lowestOffset) {
+  const SectorBytes = 32;
   const sharing = [...drawing.sharing];
-  const split = drawing.rows.map((row) => row.split(":"));
+  const relative = drawing.rows.map((row) => row.split(":"));
+  const split =
+    lowestOffset === undefined || drawing.banks
+      ? relative
+      : rowsFrom(relative, SectorBytes / drawing.group, lowestOffset);
   const rows = split.map(([label, marks]) =>
     element(
       "div.row",
@@ -34,6 +56,7 @@ function drawingOf(drawing) {
     drawing.banks && element("div.row.banks", element("span.label", "bank"), ...numbers),
     ...rows,
   );
+  picture.style.setProperty("--label", `${Math.max(7, ...split.map(([label]) => label.length)) + 1}ch`);
   picture.role = "img";
   picture.ariaLabel = drawing.caption;
   const legend = element("p.legend.quiet", `Here ${drawing.cells}.`, element("span.cell.used"), "a lane");
@@ -41,7 +64,12 @@ function drawingOf(drawing) {
     legend.append(element("span.cell.unused"), "moved but unused");
   const several = [...new Set(drawing.sharing)];
   return [
-    element("p.caption", drawing.caption),
+    element(
+      "p.caption",
+      drawing.caption,
+      lowestOffset !== undefined &&
+        element("span.offset", ` It starts at byte ${lowestOffset.toLocaleString("en")}.`),
+    ),
     picture,
     legend,
     several.length > 0 && element("p.quiet.sharing", `Each * in turn is lanes ${several.join("; ")}.`),

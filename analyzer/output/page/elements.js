@@ -43,6 +43,55 @@ function table(tag, titles, rows) {
   );
 }
 
+/**
+ * One of warplint's own, in which a command stands between backticks.
+ * @param {string} text
+ */
+function sentence(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", part) : part));
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} several
+ */
+function counted(count, one, several) {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : several}`;
+}
+
+/**
+ * The first few, and the rest behind a line that opens.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} most
+ * @param {string} noun
+ * @param {(some: Item[]) => HTMLElement} show
+ */
+function firstFew(items, most, noun, show) {
+  const rest = items.slice(most);
+  return [
+    items.length > 0 && show(items.slice(0, most)),
+    rest.length > 0 &&
+      element(
+        "details.more",
+        element("summary", counted(rest.length, `more ${noun}`, `more ${noun}s`)),
+        show(rest),
+      ),
+  ];
+}
+
+/** @param {Doubt[]} doubts */
+function doubtsOf(doubts) {
+  const parts = doubts.flatMap(({ mark, cause }) => [
+    element("span.mark", mark),
+    " ",
+    ...sentence(cause),
+    " ",
+  ]);
+  return doubts.length > 0 && element("div.doubts.quiet", ...parts);
+}
+
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

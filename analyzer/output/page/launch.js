@@ -1,43 +1,5 @@
 // The page of one launch: its findings, its traffic, and its source with each line's cost.
 
-/** @param {Launch} launch */
-function flowOf(launch) {
-  const widest = Math.max(1, ...launch.flows.flatMap(({ reads, writes }) => [reads[0], writes[0]]));
-  /** @type {(name: string, hits?: string) => HTMLElement} */
-  const level = (name, hits) =>
-    element(
-      "div.level",
-      element("strong", name),
-      hits !== undefined && element("span", `${hits || "no"} hits`),
-    );
-  /** @type {(kind: string, arrow: string, volume: Volume) => HTMLElement} */
-  const band = (kind, arrow, [bytes, text]) => {
-    const bar = element("div");
-    bar.style.height = `${Math.max(1, (12 * bytes) / widest)}px`;
-    return element(`div.${kind}`, element("span", `${arrow} ${kind} ${text}`), bar);
-  };
-  const pipes = launch.flows.map(({ reads, writes }) =>
-    element("div.pipe", band("reads", "\u2190", reads), band("writes", "\u2192", writes)),
-  );
-  const [inL1, inL2] = launch.hits;
-  return [
-    element(
-      "div.flow",
-      level("SM"),
-      pipes[0],
-      level("L1", inL1),
-      pipes[1],
-      level("L2", inL2),
-      pipes[2],
-      level("DRAM"),
-    ),
-    element(
-      "p.quiet.basis",
-      "~ marks an estimate." + (launch.basis === "estimated" ? "" : ` These figures are ${launch.basis}.`),
-    ),
-  ];
-}
-
 /**
  * A helper's accesses stand at its call, and at their own line too.
  * @param {Launch} launch
@@ -98,22 +60,25 @@ function showLaunch(report, index) {
   });
   const findings = launch.findings
     .toSorted((a, b) => Number(a.severity === "remark") - Number(b.severity === "remark"))
-    .map(({ severity, place, message, notes, access }) =>
+    .map(({ severity, place, message, notes, other_lines, access }) =>
       link(
         `a.note.${severity}`,
         { launch: index, access },
         element("strong", `${severity}, ${place}: `),
         message,
-        ...notes.map((note) => element("div.quiet", note)),
+        ...[other_lines, ...notes].map((note) => note && element("div.quiet", ...sentence(note))),
       ),
     );
   const name = element("h2", launch.name);
   name.title = launch.kernel;
   byId("launch").replaceChildren(
-    link("a", {}, "\u2190 Summary"),
-    name,
+    element("header", link("a", homeRoute, "\u2190 Summary"), name),
+    launch.kernel === launch.name
+      ? ""
+      : element("details", element("summary", "Full name"), element("p", element("code", launch.kernel))),
     element("p.quiet", `${launch.place} \u00b7 ${launch.sizes} \u00b7 ${launch.gpu_description}`),
     element("p", element("strong", launch.time), `, bound by ${launch.bottleneck} (${launch.basis})`),
+    doubtsOf(launch.doubts.filter(({ mark }) => mark !== launch.basis)) || "",
     element("p.quiet", (launch.account ?? []).join(" \u00b7 ")),
     ...flowOf(launch),
     ...findings,
@@ -121,18 +86,26 @@ function showLaunch(report, index) {
     launch.assumptions.length > 0
       ? element("div.note", element("strong", "assumed: "), launch.assumptions.join("; "))
       : "",
+    launch.accesses.length > 0
+      ? element("p.quiet", "\u2191 and \u2193 choose a line, and Tab goes on to its figures.")
+      : "",
     ...sources,
   );
 }
 
 /**
+ * Only the chosen line is a stop for Tab, so the next stop is the panel of its access.
  * @param {Access} access
- * @param {boolean} scrolls
  */
-function markLineOf({ place }, scrolls) {
-  for (const node of byId("launch").querySelectorAll("a.line")) {
-    const isChosen = node.getAttribute("data-place") === `${place.file}:${place.line}`;
-    node.ariaCurrent = String(isChosen);
-    if (isChosen && scrolls) node.scrollIntoView({ block: "nearest" });
+function markLineOf({ place, own }) {
+  const lines = /** @type {HTMLElement[]} */ ([...byId("launch").querySelectorAll("a.line")]);
+  /** @param {Place} where */
+  const lineAt = ({ file, line }) => lines.find((node) => node.dataset.place === `${file}:${line}`);
+  // In a helper, the reader stays on the helper's line.
+  const chosen = lineAt(own) === document.activeElement ? lineAt(own) : lineAt(place);
+  for (const node of lines) {
+    node.ariaCurrent = String(node === chosen);
+    node.tabIndex = node === chosen ? 0 : -1;
   }
+  return chosen;
 }

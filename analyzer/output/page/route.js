@@ -3,13 +3,32 @@
 /** @returns {Route} */
 function currentRoute() {
   const entries = [...new URLSearchParams(location.hash.slice(1))];
-  return Object.fromEntries(entries.map(([name, value]) => [name, Number(value)]));
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, name === "filter" ? value : Number(value)]),
+  );
 }
 
 /** @param {Route} route */
 function addressOf(route) {
-  const chosen = Object.entries(route).filter(([, index]) => index >= 0);
-  return `#${chosen.map(([name, index]) => `${name}=${index}`).join("&")}`;
+  const chosen = Object.entries(route).filter(([, value]) =>
+    typeof value === "string" ? value : value >= 0,
+  );
+  return `#${new URLSearchParams(chosen)}`;
+}
+
+/**
+ * What was last chosen in the summary, for the way back to it.
+ * @type {Route}
+ */
+let homeRoute = {};
+
+/**
+ * For a choice that the summary has shown already, and that Back should not have to undo.
+ * @param {Route} change
+ */
+function noteInAddress(change) {
+  homeRoute = { filter: homeRoute.filter, gpu: homeRoute.gpu, step: homeRoute.step, ...change };
+  history.replaceState(null, "", addressOf(homeRoute));
 }
 
 /**

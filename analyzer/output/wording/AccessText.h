@@ -27,7 +27,9 @@ Access accessAsRun(const SourceAccess &source, const LaunchView &view);
 //   +0    0.1.2.3. 4.5.6.7. 8.9.a.b. c.d.e.f.      every other float: two lines, half unused
 //   +128  g.h.i.j. k.l.m.n. o.p.q.r. s.t.u.v.
 //
-// It has no rows if no lane is active.
-Drawing drawLanes(const Access &access, const LaneAddresses &lanes, const RequestRules &rules);
+// It has no rows if no lane is active. Where the access's figure, in `total`, counts other things
+// than those that are drawn, the caption leads from the one to the other.
+Drawing drawLanes(const Access &access, const LaneAddresses &lanes, const RequestCost &total,
+                  const RequestRules &rules);
 
 } // namespace warplint

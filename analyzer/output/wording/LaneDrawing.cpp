@@ -122,13 +122,37 @@ std::string whyCountedOtherwise(const Access &access, const RequestCost &cost, d
   if (access.space == Space::Shared)
     return cost.transactions < drawn ? "turns merge where lanes pair up"
                                      : "this GPU takes more for such a width";
-  if (access.space == Space::Local && access.bytes > BankBytes)
-    return "each word is a request, and this is the first";
   return fmt::format("it looks up {} of lanes apart", counted(cost.groups, "groups"));
 }
 
+// From the sectors or turns that are drawn to the figure for each request. Empty if they are equal.
+std::string howItIsCounted(const Access &access, double drawn, const RequestCost &cost,
+                           const RequestCost &total, const RequestRules &rules) {
+  const bool isOnBanks = access.space == Space::Shared;
+  const std::string_view unit = transactionUnit(access.space, rules.l1.countsSectors);
+  if (access.is<payload::AsyncCopy>() &&
+      total.transactions * cost.ideal > cost.transactions * total.ideal * (1 + 1e-6))
+    return fmt::format(" That is one end of the cp.async. The profiler counts {} on average, as "
+                       "its lanes are also parted by the lines at the {} end.",
+                       counted(ratio(total.transactions, total.requests), unit),
+                       isOnBanks ? "global" : "shared");
+  if (cost.requests > 1)
+    return fmt::format(" The profiler counts it as {} of {}, as {}.",
+                       counted(cost.requests, "requests"),
+                       counted(cost.transactions / cost.requests, unit),
+                       access.space == Space::Local && access.bytes > BankBytes
+                           ? "each word is a request, and this is the first"
+                           : "each group of lanes is a request");
+  if (!isOnBanks && !rules.l1.countsSectors)
+    return fmt::format(" On this GPU that is {}.", counted(cost.transactions, "transactions"));
+  return cost.transactions == drawn
+             ? ""
+             : fmt::format(" The profiler counts {}, as {}.", perRequest(cost.transactions, 1),
+                           whyCountedOtherwise(access, cost, drawn));
+}
+
 std::string captionOf(const LaneDrawing &drawing, const Access &access, const RequestCost &cost,
-                      const RequestRules &rules) {
+                      const RequestCost &total, const RequestRules &rules) {
   double used = 0;
   double moved = 0;
   LaneMask lanes = 0;
@@ -152,18 +176,13 @@ std::string captionOf(const LaneDrawing &drawing, const Access &access, const Re
                                 collision.empty() ? "no two lanes collide" : collision)
                   : fmt::format("moves {}, and uses {} of the bytes.", counted(drawn, "sectors"),
                                 percentText(100 * used / moved)));
-  if (!drawing.isOnBanks && !rules.l1.countsSectors)
-    return caption +
-           fmt::format(" On this GPU that is {}.", counted(cost.transactions, "transactions"));
-  if (cost.transactions == drawn)
-    return caption;
-  return caption + fmt::format(" The profiler counts {}, as {}.", perRequest(cost.transactions, 1),
-                               whyCountedOtherwise(access, cost, drawn));
+  return caption + howItIsCounted(access, drawn, cost, total, rules);
 }
 
 } // namespace
 
-Drawing drawLanes(const Access &access, const LaneAddresses &lanes, const RequestRules &rules) {
+Drawing drawLanes(const Access &access, const LaneAddresses &lanes, const RequestCost &total,
+                  const RequestRules &rules) {
   if (lanes.active == 0 || access.tile() != nullptr)
     return {};
   const unsigned fetchBytes =
@@ -173,8 +192,8 @@ Drawing drawLanes(const Access &access, const LaneAddresses &lanes, const Reques
                             : access.space == Space::Local
                                 ? drawOnSectors(interleavedLocal(lanes, 0), BankBytes, fetchBytes)
                                 : drawOnSectors(lanes, access.bytes, fetchBytes);
-  Drawing drawing{captionOf(cells, access, rules.costOf(access, lanes), rules), cells.cellMeaning,
-                  cells.isOnBanks, cells.groupCells};
+  Drawing drawing{captionOf(cells, access, rules.costOf(access, lanes), total, rules),
+                  cells.cellMeaning, cells.isOnBanks, cells.groupCells};
   for (const LaneDrawing::Row &row : cells.rows) {
     std::string &text = drawing.rows.emplace_back(row.label + ":");
     for (const auto &[users, isMoved] : row.cells) {

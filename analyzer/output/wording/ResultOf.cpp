@@ -5,6 +5,7 @@
 #include "analyzer/support/source/TextFile.h"
 #include "models/ProfilerMetrics.h"
 #include "models/expr/Print.h"
+#include "models/requests/LaneGroups.h"
 #include "models/requests/SampleRequests.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -55,6 +56,37 @@ void addFigures(const Access &access, const AccessPrediction &total, Basis cache
   }
 }
 
+// From the start of the allocation that it leads into, or of shared memory.
+int64_t lowestOffsetOf(const LaneAddresses &lanes) {
+  constexpr uint64_t Room = addressOf({});
+  int64_t lowest = INT64_MAX;
+  forEachBit(lanes.active, [&](unsigned lane) {
+    lowest =
+        std::min(lowest, static_cast<int64_t>((lanes.address[lane] + Room / 2) % Room - Room / 2));
+  });
+  return lowest;
+}
+
+// Outermost first. Loops over variables of one name are told apart by their lines.
+std::vector<std::string> namesOfLoops(llvm::ArrayRef<size_t> indices, const Kernel &kernel) {
+  std::vector<std::string> names;
+  for (const size_t index : indices) {
+    const Loop &loop = kernel.loops[index];
+    const std::string line = "line " + std::to_string(loop.location.line);
+    if (!loop.variable) {
+      names.push_back(line);
+      continue;
+    }
+    const std::string &name = loop.variable->name;
+    const auto namesakes = llvm::count_if(indices, [&](size_t other) {
+      const auto &variable = kernel.loops[other].variable;
+      return variable && variable->name == name;
+    });
+    names.push_back(namesakes > 1 ? fmt::format("{} at {}", name, line) : name);
+  }
+  return names;
+}
+
 // The typical request comes first. With `bound`, a few warps' requests in a few iterations follow.
 void addDrawings(const SourceAccess &source, const LaunchView &view, const Gpu &gpu,
                  const BoundKernel *bound, AccessResult &result) {
@@ -64,7 +96,7 @@ void addDrawings(const SourceAccess &source, const LaunchView &view, const Gpu &
   // Most requests of an access look alike, so each drawing is kept once.
   const RequestRules rules(gpu, view.launch.preferences);
   const auto indexOf = [&](const LaneAddresses &lanes) {
-    Drawing drawn = drawLanes(access, lanes, rules);
+    Drawing drawn = drawLanes(access, lanes, source.total.cost, rules);
     const size_t index = llvm::find(result.drawings, drawn) - result.drawings.begin();
     if (index == result.drawings.size())
       result.drawings.push_back(std::move(drawn));
@@ -73,17 +105,14 @@ void addDrawings(const SourceAccess &source, const LaunchView &view, const Gpu &
   indexOf(source.total.example);
   if (bound == nullptr)
     return;
-  for (const size_t index : bound->accesses[source.copies[0]].loops) {
-    const Loop &loop = view.kernel.loops[index];
-    result.loopNames.push_back(loop.variable ? loop.variable->name
-                                             : "line " + std::to_string(loop.location.line));
-  }
+  result.loopNames = namesOfLoops(bound->accesses[source.copies[0]].loops, view.kernel);
   std::vector<DrawnWarp> &warps = result.warps.emplace();
   for (const SampleWarp &warp : sampleRequests(*bound, source, OuterLoops::Sampled)) {
     warps.push_back({warp.block, warp.number});
     for (const SampleRequest &request : warp.requests)
       if (request.iterations.size() == result.loopNames.size())
-        warps.back().requests.push_back({request.iterations, request.copy, indexOf(request.lanes)});
+        warps.back().requests.push_back({request.iterations, request.copy, indexOf(request.lanes),
+                                         lowestOffsetOf(request.lanes)});
   }
 }
 
@@ -162,6 +191,14 @@ TimeAccount accountOf(const CachePrediction &caches, const Gpu &gpu) {
   return account;
 }
 
+std::optional<RunSpan> spanOf(const AnalyzedLaunch &analyzed, const Analysis &analysis) {
+  if (analysis.workload == nullptr || !analyzed.launch.isReached() || analyzed.launch.run.isApart)
+    return std::nullopt;
+  const LaunchSite &site = analysis.workload->sites[analyzed.site];
+  // A recording keeps only when a launch first ran.
+  return site.isRecorded ? RunSpan{.first = site.firstTurn, .last = site.firstTurn} : site.span;
+}
+
 LaunchResult launchOf(const AnalyzedLaunch &analyzed, const Analysis &analysis, Detail detail) {
   const LaunchView view = analysis.view(analyzed);
   const Gpu &gpu = analysis.gpu;
@@ -191,6 +228,7 @@ LaunchResult launchOf(const AnalyzedLaunch &analyzed, const Analysis &analysis, 
         static_cast<double>(launch.count.value_or(1)) * round(analyzed.nanosecondsInRun);
   if (!launch.count || !launch.run.whyUncounted.cause.empty())
     result.whyUncounted = launch.run.whyUncounted;
+  result.span = spanOf(analyzed, analysis);
   result.isInGraph = launch.run.isInGraph;
   result.isLaterIteration = launch.run.isLaterIteration;
   if (detail >= Detail::Figures)
@@ -214,23 +252,26 @@ void addRun(const Analysis &analysis, FileResult &result) {
     result.checks.assign(analysis.workload->checks.begin(), analysis.workload->checks.end());
   for (auto [order, call] : analysis.calls) {
     call.program = call.program.empty() ? "" : shortPath(call.program);
-    result.calls.push_back({call, gpu.name, order, round(nanosecondsOf(call, gpu))});
+    result.calls.push_back(
+        {call, gpu.name, order, round(nanosecondsOf(call, gpu)),
+         analysis.workload != nullptr ? analysis.workload->calls[order].span : std::nullopt});
   }
   // Only a launch that is repeated shows the host's pace. It goes by the time with cold caches,
   // which every command has.
-  for (const LaunchView &view : analysis.views())
-    if (const Launch &launch = view.launch;
+  for (const AnalyzedLaunch &analyzed : analysis.launches)
+    if (const Launch &launch = analyzed.launch;
         analysis.areCallsKnown && launch.count > 1 && !launch.run.isApart)
-      if (const double gap = gapAfter(view.prediction.caches.duration.nanoseconds, launch, gpu);
+      if (const double gap = gapAfter(analyzed.prediction.caches.duration.nanoseconds, launch, gpu);
           gap > 0)
         result.calls.push_back({{.kind = CallKind::Launching,
                                  .site = launch.site,
-                                 .name = view.kernel.name,
+                                 .name = analysis.kernels[analyzed.kernel].name,
                                  .program = launch.program.empty() ? "" : shortPath(launch.program),
                                  .count = launch.count},
                                 gpu.name,
                                 std::nullopt,
-                                round(gap * static_cast<double>(launch.count.value_or(1)))});
+                                round(gap * static_cast<double>(launch.count.value_or(1))),
+                                spanOf(analyzed, analysis)});
   // As a saved report has them.
   std::vector<CallResult> others;
   for (CallResult &made : std::exchange(result.calls, {}))
