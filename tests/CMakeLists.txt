@@ -22,7 +22,7 @@ set_tests_properties(accuracy triton PROPERTIES ENVIRONMENT ${cache})
 
 # Debian's own Python is the one that sees its python3-selenium.
 foreach(name against_nvcc builds compiler edits execution headers host_programs layers libraries neovim package page process pytorch record
-        record_safety server triton_package)
+        record_safety server timeline triton_package)
   add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/integration)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${cache};WARPLINT=$<TARGET_FILE:warplint>"

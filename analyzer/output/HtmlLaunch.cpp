@@ -53,7 +53,7 @@ void writeAccess(JsonWriter &json, const AccessResult &access, const LaunchResul
     add("only if", access.guard, true);
     for (const Call &call : access.inlined.calls)
       add("inlined from",
-          fmt::format("the call of '{}' at {}", call.callee, placeText(call.location)), true);
+          fmt::format("the call of '{}' at {}", call.callee, shortPlaceText(call.location)), true);
     if (access.requests > 0) {
       add("requests", mark + groupedCount(access.requests));
       add(std::string(launch.unitOf(access)),
@@ -131,9 +131,9 @@ void writeLaunch(JsonWriter &json, const LaunchResult &launch, const ShownLines 
   const LaunchFacts &facts = launch.facts;
   json.text("kernel", facts.kernel);
   json.text("name", shortName(facts.kernel));
-  json.text("place", facts.site
-                         ? placeText(*facts.site)
-                         : placeText(facts.definition) + (facts.count ? "" : ", not launched"));
+  json.text("place",
+            facts.site ? shortPlaceText(*facts.site)
+                       : shortPlaceText(facts.definition) + (facts.count ? "" : ", not launched"));
   json.text("shape", facts.shape());
   if (facts.site)
     json.attributeObject("site", [&] { json.location(*facts.site); });
@@ -175,7 +175,7 @@ void writeLaunch(JsonWriter &json, const LaunchResult &launch, const ShownLines 
                [&](const AccessResult &access) { writeAccess(json, access, launch); });
   json.objects("findings", launch.findings, [&](const Diagnostic &finding) {
     json.text("severity", nameOf(finding.severity));
-    json.text("place", placeText(finding.location));
+    json.text("place", shortPlaceText(finding.location));
     json.text("message", fmt::format("{} [{}]", finding.message, finding.rule));
     json.text("problem", finding.problem);
     json.texts("notes", finding.notes);

@@ -38,7 +38,7 @@ void writeChange(JsonWriter &json, const Overview::Change &change, const Overvie
   json.text("saves", finding.gain ? estimateText(change.nanoseconds) : "a fault");
   json.text("share", finding.gain ? estimatedShare(overview, change.nanoseconds) : "");
   json.text("severity", nameOf(finding.severity));
-  json.text("place", placeText(finding.location) +
+  json.text("place", shortPlaceText(finding.location) +
                          (finding.kernel.empty() ? "" : ", in " + shortName(finding.kernel)));
   json.text("problem", finding.problem);
   json.text("remedy", finding.remedy);
@@ -89,8 +89,7 @@ void writeCall(JsonWriter &json, const HostCall &call) {
 void writeStep(JsonWriter &json, const Timeline::Step &step, const Overview &overview,
                const LaunchIndices &indices) {
   const LaunchResult *launch = step.launch;
-  const std::optional<uint64_t> count =
-      launch != nullptr ? launch->facts.count : step.call->call.count;
+  const std::optional<uint64_t> count = step.count;
   const bool isPriced = launch != nullptr || step.call->call.kind != CallKind::Unpriced;
   json.figure("nanoseconds", step.nanoseconds);
   json.text("time", isPriced ? estimateText(step.nanoseconds) : "?");
@@ -100,7 +99,7 @@ void writeStep(JsonWriter &json, const Timeline::Step &step, const Overview &ove
   json.text("each", isPriced && count > 1
                         ? estimateText(step.nanoseconds / static_cast<double>(count.value_or(1)))
                         : "");
-  json.text("place", step.site ? placeText(*step.site) : "");
+  json.text("place", step.site ? shortPlaceText(*step.site) : "");
   json.objects("run_findings", step.runFindings, [&](const Diagnostic *finding) {
     json.text("severity", nameOf(finding->severity));
     json.text("message", fmt::format("{} [{}]", finding->message, finding->rule));
@@ -169,8 +168,8 @@ void writeTimeline(JsonWriter &json, const Timeline &timeline, const Overview &o
     json.text("title", titleOf(track));
     json.text("time", estimateText(track.nanoseconds));
     json.attribute("is_ordered", track.isOrdered);
-    json.attributeArray("turn_takers", [&] {
-      for (const auto &[first, last] : track.turnTakers)
+    json.attributeArray("interleaved", [&] {
+      for (const auto &[first, last] : track.interleaved)
         json.value(llvm::json::Array{first, last});
     });
     json.objects("steps", track.steps,

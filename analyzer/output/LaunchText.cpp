@@ -56,7 +56,7 @@ std::string_view pluralOf(CallKind kind) {
   return Names[static_cast<size_t>(kind)];
 }
 
-std::string placeText(const Location &place) {
+std::string shortPlaceText(const Location &place) {
   return fmt::format("{}:{}", llvm::sys::path::filename(place.file).str(), place.line);
 }
 

@@ -18,7 +18,7 @@ std::string titleOf(const AccessResult &access);
 // "copies to the device"
 std::string_view pluralOf(CallKind kind);
 // "a.cu:4"
-std::string placeText(const Location &place);
+std::string shortPlaceText(const Location &place);
 // "4", or "helpers.h:4" in another file than the kernel's.
 std::string lineText(const Location &place, const Location &kernel);
 // "warning at line 4: ... [rule]"

@@ -45,7 +45,7 @@ void addCalls(const Result &result, const std::string &gpu, Overview &overview) 
   std::set<std::string> checks;
   for (const FileResult &file : result)
     for (const Location &check : file.checks)
-      checks.insert(placeText(check));
+      checks.insert(shortPlaceText(check));
   if (!checks.empty())
     overview.gaps.push_back(
         Overview::Gap::listing("taken to pass: the tests at ", {checks.begin(), checks.end()}));

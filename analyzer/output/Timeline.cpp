@@ -1,5 +1,7 @@
 #include "analyzer/output/Timeline.h"
 
+#include "models/base/Ratio.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint {
@@ -50,7 +52,107 @@ void arrange(Track &track) {
     for (next = first + 1; next < steps.size() && steps[next].span.first <= end; ++next)
       end = std::max(end, steps[next].span.last);
     if (next > first + 1)
-      track.turnTakers.emplace_back(first, next - 1);
+      track.interleaved.emplace_back(first, next - 1);
+  }
+}
+
+// A launch with an open count is timed as one run, which cannot be shared out among its callers.
+std::vector<CountedSpan> partsOf(const LaunchResult &launch) {
+  if (launch.facts.count || launch.spans.empty())
+    return launch.spans;
+  RunSpan whole = launch.spans[0].span;
+  for (const CountedSpan &part : launch.spans) {
+    if (part.span.entry != whole.entry)
+      return {};
+    whole.first = std::min(whole.first, part.span.first);
+    whole.last = std::max(whole.last, part.span.last);
+  }
+  return {{whole}};
+}
+
+// Puts each step on its track.
+class Tracks {
+public:
+  void add(Timeline::Step step, const std::optional<RunSpan> &span, const std::string &program,
+           bool isRecorded) {
+    if (!span)
+      return leftOver.steps.push_back(std::move(step));
+    step.span = *span;
+    ordered.try_emplace({program, span->entry, isRecorded}, program, span->entry, isRecorded)
+        .first->second.steps.push_back(std::move(step));
+  }
+
+  // The step is the launch itself, or the gaps after it.
+  void addWith(const LaunchResult &launch, const Timeline::Step &whole) {
+    const std::vector<CountedSpan> parts = partsOf(launch);
+    if (parts.empty())
+      add(whole, std::nullopt, launch.program, launch.isRecorded);
+    for (const auto &[span, count] : parts) {
+      Timeline::Step step = whole;
+      step.count = count;
+      step.nanoseconds *= ratio(static_cast<double>(count.value_or(1)),
+                                static_cast<double>(whole.count.value_or(1)));
+      add(std::move(step), span, launch.program, launch.isRecorded);
+    }
+  }
+
+  std::vector<Track> arranged(const Result &result) && {
+    std::vector<Track> tracks;
+    for (Track &track : llvm::make_second_range(ordered)) {
+      if (!holdsSeveralRuns(track)) {
+        tracks.push_back(std::move(track));
+        continue;
+      }
+      for (Track &part : byFile(std::move(track))) {
+        part.program = result[part.steps[0].file].file;
+        tracks.push_back(std::move(part));
+      }
+    }
+    if (!leftOver.steps.empty())
+      tracks.push_back(std::move(leftOver));
+    llvm::for_each(tracks, arrange);
+    sortBy(tracks, [](const Track &track) {
+      return std::tuple(!track.isOrdered, !track.entry.empty(), -track.nanoseconds);
+    });
+    return tracks;
+  }
+
+private:
+  std::map<std::tuple<std::string, std::string, bool>, Track> ordered;
+  Track leftOver = {.isOrdered = false};
+};
+
+void addFile(const FileResult &file, size_t index, const std::string &gpu, Tracks &tracks) {
+  // The gaps after a launch repeat its facts.
+  using Facts = std::tuple<std::optional<Location>, std::string, std::optional<uint64_t>>;
+  std::multimap<Facts, const LaunchResult *> launches;
+  for (const LaunchResult &launch : file.launches)
+    if (const LaunchFacts &facts = launch.facts; launch.gpu == gpu && launch.isInRun()) {
+      launches.emplace(Facts(facts.site, facts.kernel, facts.count), &launch);
+      tracks.addWith(launch, {.launch = &launch,
+                              .file = index,
+                              .site = facts.site,
+                              .count = facts.count,
+                              .nanoseconds = launch.programNanoseconds});
+    }
+  for (const CallResult &made : file.calls) {
+    if (made.gpu != gpu)
+      continue;
+    const HostCall &call = made.call;
+    const Timeline::Step step{.call = &made,
+                              .file = index,
+                              .site = call.site,
+                              .count = call.count,
+                              .nanoseconds = made.nanoseconds};
+    const auto [first, end] = launches.equal_range({call.site, call.name, call.count});
+    if (call.kind != CallKind::Launching || first == end) {
+      tracks.add(step, made.span, call.program, /*isRecorded=*/false);
+      continue;
+    }
+    // Only the short ones have gaps.
+    const auto shortest = std::ranges::min_element(
+        first, end, {}, [](const auto &entry) { return entry.second->nanoseconds; });
+    tracks.addWith(*launches.extract(shortest).mapped(), step);
   }
 }
 
@@ -58,66 +160,23 @@ void arrange(Track &track) {
 
 Timeline timelineOf(const Result &result, const std::string &gpu) {
   Timeline timeline;
-  std::multimap<Location, const Diagnostic *> runFindings;
-  for (const FileResult &file : result)
+  Tracks tracks;
+  std::multimap<std::optional<Location>, const Diagnostic *> runFindings;
+  for (const auto [index, file] : llvm::enumerate(result)) {
+    addFile(file, index, gpu, tracks);
+    timeline.areCallsKnown &= file.areCallsKnown || file.launches.empty();
+    for (const LaunchResult &launch : file.launches)
+      if (launch.gpu == gpu && !launch.isInRun())
+        timeline.absent.push_back(&launch);
     for (const Diagnostic &finding : file.findings)
       if (finding.gpu == gpu)
         runFindings.emplace(finding.location, &finding);
-
-  std::map<std::tuple<std::string, std::string, bool>, Track> ordered;
-  Track leftOver{.isOrdered = false};
-  const auto add = [&](Timeline::Step step, const std::optional<RunSpan> &span,
-                       const std::string &program, bool isRecorded) {
-    if (step.site)
+  }
+  timeline.tracks = std::move(tracks).arranged(result);
+  for (Track &track : timeline.tracks)
+    for (Timeline::Step &step : track.steps)
       llvm::append_range(step.runFindings, llvm::make_second_range(llvm::make_range(
-                                               runFindings.equal_range(*step.site))));
-    if (!span)
-      return leftOver.steps.push_back(std::move(step));
-    step.span = *span;
-    ordered.try_emplace({program, span->entry, isRecorded}, program, span->entry, isRecorded)
-        .first->second.steps.push_back(std::move(step));
-  };
-  for (const auto [index, file] : llvm::enumerate(result)) {
-    std::set<std::optional<Location>> recordedSites;
-    for (const LaunchResult &launch : file.launches) {
-      if (launch.gpu != gpu)
-        continue;
-      timeline.areCallsKnown &= file.areCallsKnown;
-      if (launch.isRecorded)
-        recordedSites.insert(launch.facts.site);
-      if (launch.isInRun())
-        add({.launch = &launch,
-             .file = index,
-             .site = launch.facts.site,
-             .nanoseconds = launch.programNanoseconds},
-            launch.span, launch.program, launch.isRecorded);
-      else
-        timeline.absent.push_back(&launch);
-    }
-    // The gaps after a launch have its span, and so belong to its track.
-    for (const CallResult &made : file.calls)
-      if (const HostCall &call = made.call; made.gpu == gpu)
-        add({.call = &made, .file = index, .site = call.site, .nanoseconds = made.nanoseconds},
-            made.span, call.program,
-            call.kind == CallKind::Launching && recordedSites.contains(call.site));
-  }
-
-  for (Track &track : llvm::make_second_range(ordered)) {
-    if (!holdsSeveralRuns(track)) {
-      timeline.tracks.push_back(std::move(track));
-      continue;
-    }
-    for (Track &part : byFile(std::move(track))) {
-      part.program = result[part.steps[0].file].file;
-      timeline.tracks.push_back(std::move(part));
-    }
-  }
-  if (!leftOver.steps.empty())
-    timeline.tracks.push_back(std::move(leftOver));
-  llvm::for_each(timeline.tracks, arrange);
-  sortBy(timeline.tracks, [](const Track &track) {
-    return std::tuple(!track.isOrdered, !track.entry.empty(), -track.nanoseconds);
-  });
+                                               runFindings.equal_range(step.site))));
   return timeline;
 }
 

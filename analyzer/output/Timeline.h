@@ -2,7 +2,7 @@
 //
 //   allocate   copy   [ advance x1,000   wait x1,000 ]   copy back
 //
-// A step stands where it is first made, and holds all its runs. Steps in brackets take turns.
+// A step stands where it is first made, and holds all its runs. Steps in brackets are interleaved.
 #pragma once
 
 #include "analyzer/result/Result.h"
@@ -16,6 +16,7 @@ struct Timeline {
     size_t file = 0;
     std::optional<Location> site = {};
     RunSpan span = {};
+    std::optional<uint64_t> count = {};
     double nanoseconds = 0;
     std::vector<const Diagnostic *> runFindings = {};
   };
@@ -26,7 +27,7 @@ struct Timeline {
     bool isRecorded = false;
     bool isOrdered = true; // if not, it holds all that is left over, with the slowest first
     std::vector<Step> steps = {};
-    std::vector<std::pair<size_t, size_t>> turnTakers = {}; // the first and the last step of each
+    std::vector<std::pair<size_t, size_t>> interleaved = {}; // the first and the last step of each
     double nanoseconds = 0;
   };
 

@@ -179,6 +179,12 @@ struct RegisterUse {
   bool isEstimate = true;
 };
 
+// Some of a launch's runs.
+struct CountedSpan {
+  RunSpan span = {};
+  std::optional<uint64_t> count = {};
+};
+
 struct LaunchResult {
   LaunchFacts facts = {};
   std::string spelling = {}; // the compiler's name for its kernel, if that differs
@@ -205,8 +211,9 @@ struct LaunchResult {
   std::optional<OpenInput> whyUncounted = {};
   bool isInGraph = false;
   bool isLaterIteration = false;
-  // Null if it is not known. Steps of a recording compare only with each other.
-  std::optional<RunSpan> span = {};
+  // One for each caller; none if the order is not known. Steps of a recording compare only with
+  // each other.
+  std::vector<CountedSpan> spans = {};
 
   bool isInRun() const { return programNanoseconds > 0; }
   // Over its accesses.
@@ -222,7 +229,7 @@ struct CallResult {
   std::string gpu = {};
   std::optional<uint64_t> order = {}; // in the run; the files of one program all have its calls
   double nanoseconds = 0;
-  std::optional<RunSpan> span = {}; // as of a launch
+  std::optional<RunSpan> span = {}; // null if the order is not known
 };
 
 enum class FileStatus : uint8_t { Analyzed, Partial, Failed };

@@ -1,32 +1,24 @@
 #include "analyzer/result/ResultJson.h"
 
+#include "analyzer/result/FindingJson.h"
 #include "analyzer/result/Migration.h"
 #include "analyzer/support/Failure.h"
 #include "analyzer/support/source/TextFile.h"
 #include "analyzer/support/storage/JsonField.h"
-#include "analyzer/support/storage/JsonMapping.h"
 
 // JsonMapping finds each `map` by its argument, so these are in the namespace of their types.
 // NOLINTBEGIN(misc-use-anonymous-namespace)
 namespace warplint {
 
-template <> inline constexpr Basis LastOf<Basis> = Basis::Unknown;
 template <> inline constexpr Bottleneck LastOf<Bottleneck> = Bottleneck::BlockStarts;
 template <> inline constexpr OccupancyLimit LastOf<OccupancyLimit> = OccupancyLimit::Grid;
 template <> inline constexpr CallKind LastOf<CallKind> = CallKind::Unpriced;
 template <> inline constexpr FileStatus LastOf<FileStatus> = FileStatus::Failed;
 template <> inline constexpr Operation LastOf<Operation> = Operation::Atomic;
-template <> inline constexpr Severity LastOf<Severity> = Severity::Error;
 template <> inline constexpr Space LastOf<Space> = Space::Surface;
 template <> inline constexpr Standing LastOf<Standing> = Standing::User;
 
 constexpr unsigned Schema = 1;
-
-static void map(JsonMapping &json, Location &place) {
-  json.field("file", place.file);
-  json.field("line", place.line);
-  json.field("column", place.column);
-}
 
 static void map(JsonMapping &json, Problem &problem) {
   map(json, problem.location);
@@ -51,76 +43,6 @@ static void map(JsonMapping &json, FileResult &file) {
   json.field("uninstantiated", file.leftOut.uninstantiated);
   json.fieldIf(file.areCallsKnown, "calls_known", file.areCallsKnown);
   json.fieldIf(!file.checks.empty(), "checks_taken_to_pass", file.checks);
-}
-
-// NOLINTNEXTLINE(misc-use-internal-linkage): `map` is found in its type's namespace
-struct StoredCall {
-  Call call = {};
-  bool isHelper = false;
-};
-
-static void map(JsonMapping &json, StoredCall &stored) {
-  map(json, stored.call.location);
-  json.field("callee", stored.call.callee);
-  json.fieldIf(stored.isHelper, "helper", stored.isHelper);
-}
-
-static void mapCalls(JsonMapping &json, std::vector<Call> &calls, size_t &helpers) {
-  std::vector<StoredCall> stored;
-  for (Call &call : std::exchange(calls, {}))
-    stored.push_back({std::move(call), stored.size() < helpers});
-  json.fieldIf(!stored.empty(), "inlined_from", stored);
-  for (auto &[call, isHelper] : stored) {
-    calls.push_back(std::move(call));
-    helpers = isHelper ? calls.size() : std::min(helpers, stored.size());
-  }
-}
-
-static void map(JsonMapping &json, Alias &alias) {
-  map(json, alias.location);
-  json.field("subject", alias.subject);
-}
-
-static void map(JsonMapping &json, Edit &edit) {
-  map(json, edit.old.location);
-  json.field("old", edit.old.text);
-  json.field("new", edit.replacement);
-}
-
-static void map(JsonMapping &json, Fix &fix) {
-  json.field("description", fix.description);
-  json.field("safe", fix.isSafe);
-  json.field("edits", fix.edits);
-}
-
-static void map(JsonMapping &json, Diagnostic &finding) {
-  json.field("rule", finding.rule);
-  json.field("severity", finding.severity);
-  map(json, finding.location);
-  json.field("message", finding.message);
-  json.field("notes", finding.notes);
-  json.field("kernel", finding.kernel);
-  json.field("gpu", finding.gpu);
-  json.field("basis", finding.basis);
-  if (json.has("gain", finding.gain.has_value())) {
-    json.field("gain", finding.gain);
-    json.field("gain_nanoseconds", finding.savedNanoseconds);
-  }
-  json.fieldIf(finding.gainRange.has_value(), "gain_range", finding.gainRange);
-  json.field("assumptions", finding.assumptions);
-  json.field("subject", finding.subject);
-  json.field("problem", finding.problem);
-  json.field("remedy", finding.remedy);
-  size_t helpers = 0;
-  mapCalls(json, finding.calls, helpers);
-  if (json.has("access", finding.instruction != finding.location))
-    json.field("access", finding.instruction);
-  else
-    finding.instruction = finding.location;
-  json.fieldIf(!finding.lines.empty(), "lines", finding.lines);
-  json.fieldIf(!finding.aliases.empty(), "aliases", finding.aliases);
-  if (json.isWriting() && finding.fix)
-    json.field("fix", finding.fix);
 }
 
 static void map(JsonMapping &json, Drawing &drawing) {
@@ -238,6 +160,11 @@ static void map(JsonMapping &json, RunSpan &span) {
   json.field("last", span.last);
 }
 
+static void map(JsonMapping &json, CountedSpan &runs) {
+  map(json, runs.span);
+  json.field("count", runs.count);
+}
+
 static void mapFacts(JsonMapping &json, LaunchResult &launch) {
   LaunchFacts &facts = launch.facts;
   json.field("kernel", facts.kernel);
@@ -252,7 +179,7 @@ static void mapFacts(JsonMapping &json, LaunchResult &launch) {
   json.derived("reached", facts.isReached());
   json.fieldIf(launch.whyUncounted.has_value(), "open_count", launch.whyUncounted);
   json.field("program_nanoseconds", launch.programNanoseconds);
-  json.fieldIf(launch.span.has_value(), "span", launch.span);
+  json.fieldIf(!launch.spans.empty(), "spans", launch.spans);
   json.fieldIf(launch.isInGraph, "in_graph", launch.isInGraph);
   json.fieldIf(launch.isLaterIteration, "later_iteration", launch.isLaterIteration);
   json.fieldIf(launch.isRecorded, "recorded", launch.isRecorded);
@@ -335,7 +262,7 @@ static void map(JsonMapping &json, LaunchResult &launch) {
 }
 
 // A report has the launches of all files in one list, and so their calls and findings.
-// NOLINTNEXTLINE(misc-use-internal-linkage): as StoredCall
+// NOLINTNEXTLINE(misc-use-internal-linkage): `map` is found in its type's namespace
 template <class Item> struct OfFile {
   Item item = {};
   size_t file = 0;

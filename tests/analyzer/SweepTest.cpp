@@ -3,6 +3,7 @@
 #include "analyzer/recording/profile/Csv.h"
 
 #include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace warplint::test {
 namespace {
@@ -128,6 +129,18 @@ TEST(Sweep, ALoopThatStepsByTheBlockKeepsItsGrid) {
 
 TEST(Sweep, NamesStayTextInThePlot) {
   EXPECT_THAT(sweep(Copy, {"--blocks=64x4", "--format=svg"}).out, HasSubstr("a&lt;b&amp;.cu"));
+}
+
+TEST(Sweep, ThePlotHasAGroupForEachGpuWithItsBestMarked) {
+  const std::string plot =
+      sweep(Copy, {"--vary-macro=STEP=16,1", "--gpu=p100,h100", "--format=svg"}).out;
+  const llvm::SmallVector<llvm::StringRef> groups = llvm::to_vector(llvm::split(plot, "<g>"));
+  ASSERT_EQ(groups.size(), 3);
+  for (const auto [group, gpu] : llvm::zip(llvm::drop_begin(groups), std::array{"p100", "h100"})) {
+    EXPECT_THAT(group.str(),
+                testing::ContainsRegex(std::string(">") + gpu + "<.*STEP=1,.*; best<.*STEP=16,"));
+    EXPECT_EQ(group.count("; best"), 1);
+  }
 }
 
 TEST(Sweep, RefusesAMacroThatChangesNothing) {

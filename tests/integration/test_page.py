@@ -2,11 +2,10 @@
 import json
 import re
 
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.select import Select
+from selenium.webdriver import Keys
 
-from browser import HEIGHT, WIDTH, open_browser
-from support import PROGRAM, ROOT, STRIDED, InFolder
+from browser import InBrowser
+from support import PROGRAM, ROOT, STRIDED
 
 MARKUP = "// </script><img src=x onerror=alert(1)> <!-- @main.js@ &amp;"
 SOURCE = STRIDED + """__global__ void shift(float *a, int n) { %s
@@ -23,6 +22,15 @@ __global__ void column(float *a) {
 }
 void runColumn(float *a) { column<<<4096, dim3(32, 32)>>>(a); }
 """ % (MARKUP, "\n  __syncthreads();" + "\n" * 60)
+CHUNKS = """__global__ void scale(float *a, float *sums, int width) {
+  float *row = a + (blockIdx.x * 256 + threadIdx.x) * width;
+  float sum = 0;
+  for (int i = 0; i < width; ++i) sum += row[i];
+  for (int i = 0; i < width; ++i) sum += row[i] * row[i] * __sinf(sum);
+  sums[blockIdx.x * 256 + threadIdx.x] = sum;
+}
+void run(float *a, float *sums, int width) { scale<<<4096, 256>>>(a, sums, width); }
+"""
 COPY, SHIFT, COLUMN = range(3)
 COLUMN_LINE = 76
 
@@ -42,45 +50,6 @@ return seen;
 """
 
 
-class InBrowser(InFolder):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = open_browser()
-        cls.addClassCleanup(cls.browser.quit)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-
-    def open(self, *inputs, status=0):
-        self.execute(PROGRAM, "report", "--cuda-path=none", "-o", "a.html", *inputs, status=status)
-        self.browser.get((self.folder / "a.html").as_uri())
-
-    def settle(self):
-        self.browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
-
-    def go(self, launch):
-        self.browser.get((self.folder / "a.html").as_uri() + f"#launch={launch}")
-        self.settle()
-
-    def all(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def texts(self, selector):
-        return [node.get_property("textContent") for node in self.all(selector)]
-
-    def click(self, selector, index=0):
-        self.all(selector)[index].click()
-        self.settle()
-
-    def choose(self, name, text):
-        Select(self.all(f"select[name='{name}']")[0]).select_by_visible_text(text)
-        self.settle()
-
-    def assert_in_window(self, node):
-        box = self.browser.execute_script("return arguments[0].getBoundingClientRect()", node)
-        self.assertTrue(box["top"] >= 0 and box["bottom"] <= HEIGHT and box["left"] >= 0 and 0 < box["right"] <= WIDTH, box)
-
-
 class Page(InBrowser):
     def setUp(self):
         super().setUp()
@@ -90,7 +59,7 @@ class Page(InBrowser):
     def test_it_opens_on_the_summary(self):
         first = self.execute(PROGRAM, "summary", "--cuda-path=none", "a.cu").splitlines()
         self.assertEqual(self.texts("#home h2"), first[:1])
-        self.assertEqual(self.texts(".changes td")[:2], list(re.match(r" 1\. +(\S+ us) +(\S+%)", first[3]).groups()))
+        self.assertEqual(self.texts(".changes td")[:2], ["~" + each for each in re.match(r" 1\. +(\S+ us) +(\S+%)", first[3]).groups()])
         self.assert_in_window(self.all("a.change")[0])
 
     def test_a_link_survives_reload_and_back(self):
@@ -112,7 +81,7 @@ class Page(InBrowser):
     def test_a_finding_leads_to_its_own_access_and_all_of_it_fits(self):
         self.go(COLUMN)
         self.click("a.line")
-        self.click("a.note")
+        self.click("#launch a.note")
         self.assertIn("lanes 0-31 want 32 different words of bank 19", self.texts(".caption")[0])
         self.assertEqual(self.texts(".bank"), [str(bank) for bank in range(32)])
         for node in self.all(".lanes .used"):
@@ -156,19 +125,85 @@ class Page(InBrowser):
         self.assertEqual(self.texts(".nothing"), ['No launch matches "nothing".'])
 
     def test_a_launch_has_its_floor_and_a_roofline(self):
-        ActionChains(self.browser).send_keys(Keys.TAB, Keys.ENTER).perform()
-        self.settle()
+        self.press(Keys.TAB, Keys.ENTER)
         self.assertTrue(any("floor" in text and "of 32 lanes active" in text for text in self.texts("p.quiet")))
         self.assertIn("Roofline", self.texts("summary"))
 
     def test_markup_stays_text_and_the_keyboard_reaches_it(self):
-        ActionChains(self.browser).send_keys(Keys.TAB, Keys.ENTER).perform()
-        self.settle()
-        ActionChains(self.browser).send_keys(Keys.TAB).perform()
-        self.assertIn("warning", self.browser.switch_to.active_element.text)
+        self.press(Keys.TAB, Keys.ENTER)
+        self.assertEqual(self.focused().get_attribute("aria-current"), "true")
+        self.go(COLUMN)
+        self.press(Keys.TAB)
+        self.assertIn("warning", self.focused().text)
         self.go(SHIFT)
         self.assertIn(MARKUP, self.texts(".line .text")[0])
         self.assertEqual(self.all("img"), [])
+
+    def test_the_keyboard_reaches_a_finding_and_its_figures_on_one_screen(self):
+        self.browser.execute_script("[...document.querySelectorAll('a.change')].find((a) => a.text.includes('column')).focus()")
+        self.press(Keys.ENTER)
+        line = self.focused()
+        self.assertIn(str(COLUMN_LINE), line.text)
+        for node in line, *self.all("#launch h2, .figures dd, .lanes"):
+            self.assert_in_window(node)
+        self.assertGreaterEqual(self.box(line)["top"], self.box(self.all("#launch header")[0])["bottom"])
+        self.press(Keys.ARROW_UP)
+        self.assertIn("Line 14", self.texts("#access h3")[0])
+        self.press(Keys.TAB)
+        self.assertEqual(self.focused().get_attribute("id"), "access")
+
+    def test_a_narrow_window_shows_the_title_and_then_the_drawing(self):
+        for width in 960, 700:
+            self.resize(width)
+            self.open("a.cu")
+            launch = self.all(".launches a")[-1]
+            self.browser.execute_script("arguments[0].scrollIntoView()", launch)
+            launch.click()
+            self.settle()
+            self.assert_in_window(self.all("#launch h2")[0])
+            self.assertEqual(self.all("#launch")[0].get_property("scrollTop"), 0)
+            self.click("a.line", -1)
+            self.assert_in_window(self.all(".lanes .row")[0])
+            self.click("#launch header a")
+            self.assertEqual(self.focused(), launch)
+            self.assert_in_window(launch)
+
+    def test_another_warp_has_other_addresses_in_the_same_iteration(self):
+        self.go(SHIFT)
+        self.click("a.line")
+        self.choose("request", "block (0, 0, 0), warp 0")
+        self.choose("iteration of row", "1")
+        self.choose("iteration of k", "2")
+        # Float 1025 * 2 + 2 is at byte 8208, in the line at 8192. The next warp is 128 bytes on.
+        self.assertEqual(self.texts(".offset") + self.texts(".lanes .label"), [" It starts at byte 8,208.", "8192", "8320"])
+        self.choose("request", "block (0, 0, 0), warp 1")
+        self.assertEqual([node.get_property("value") for node in self.all(".choices select")[1:]], ["1", "2"])
+        self.assertEqual(self.texts(".offset") + self.texts(".lanes .label"), [" It starts at byte 8,336.", "8320"])
+
+    def test_the_filter_knows_lines_and_survives_reload_and_a_visit(self):
+        def shown():
+            return [node.text for node in self.all(".launches a") if node.is_displayed()]
+        self.all("#filter")[0].send_keys(f"a.cu:{COLUMN_LINE}")
+        self.assertEqual(shown(), ["column"])
+        self.browser.refresh()
+        self.assertEqual(shown(), ["column"])
+        self.click(".launches tr:not([hidden]) a")
+        self.click("#launch header a")
+        self.assertEqual(shown(), ["column"])
+
+    def test_an_address_that_leads_nowhere_says_so(self):
+        for address, missing in ("999", "launch"), ("x", "launch"), ("0&access=99", "access"):
+            self.go(address)
+            self.assertIn(f"no such {missing}", self.all("#notice")[0].text)
+        self.go(0)
+        self.assertFalse(self.all("#notice")[0].is_displayed())
+
+    def test_each_estimate_is_marked_and_each_volume_has_a_unit(self):
+        self.go(SHIFT)  # which reads nothing
+        self.assertEqual(self.texts(".pipe .reads span")[0][2:], "reads 0 B")
+        text = "\n".join(self.texts("td:not(:has(a, .step)), .detail, dd, .pipe span, #launch > p"))
+        self.assertGreater(len(re.findall(r"~[\d.]+ us", text)), 10)
+        self.assertEqual(re.findall(r"(?<![~\d.])[\d.]+ [num]s\b|(?<![~<\d.])[\d.]+%", text), [])
 
 
 class OtherInputs(InBrowser):
@@ -181,10 +216,10 @@ class OtherInputs(InBrowser):
         self.write("fill.cuh", "__global__ void fill(float *a) { a[(blockIdx.x * 256 + threadIdx.x) * 32] = 0; }\n")
         self.write("a.cu", '#include "fill.cuh"\nvoid run(float *a) {\nfill<<<4096, 256>>>(a);\nfill<<<4096, 64>>>(a);\n}\n')
         self.open("a.cu")
-        self.assertEqual(self.texts(".launches td:nth-child(3)"), ["a.cu:3", "a.cu:4"])
-        self.assertEqual(self.texts(".launches td:nth-child(4)"), ["grid 4096, block 256", "grid 4096, block 64"])
+        self.assertEqual(self.texts(".launches td:nth-child(5)"), ["a.cu:3", "a.cu:4"])
+        self.assertEqual(self.texts(".launches td:nth-child(6)"), ["grid 4096, block 256", "grid 4096, block 64"])
         self.go(0)
-        self.assertEqual(self.texts("a.note strong"), ["warning, fill.cuh:1: "])
+        self.assertEqual(self.texts("#launch a.note strong"), ["warning, fill.cuh:1: "])
 
     def test_saved_reports_give_one_page_without_their_sources(self):
         for name in "a", "b":
@@ -197,6 +232,82 @@ class OtherInputs(InBrowser):
         [launch] = json.loads((self.folder / "b.json").read_text())["launches"]
         self.assertEqual(self.texts("dd code"), [launch["accesses"][0]["address"]])
         self.assertEqual(self.texts(".lanes .used"), [str(lane) for lane in range(32)])
+
+    def test_a_change_names_all_its_lines_and_says_if_it_may_not_run(self):
+        self.write("a.cu", CHUNKS)
+        self.open("a.cu")
+        [change] = self.all("a.change")
+        lines = re.findall(r"\d+", change.find_element("css selector", "strong").text + self.texts(".changes .other-lines")[0])
+        self.assertEqual(sorted(lines), ["4", "5"])
+        self.assertEqual(self.texts(".changes .mark"), ["may not run", "assumed"])
+        self.assertIn("width", self.texts(".changes .doubts")[0])
+
+    def test_a_list_that_is_cut_short_opens_and_commands_are_code(self):
+        self.write("a.cu", "__global__ void k(float *p, int a, int b, int c, int d) { p[a * threadIdx.x + b * blockIdx.x + c] = p[d]; }\n"
+                           "void run(float *p, int a, int b, int c, int d) { k<<<64, 64>>>(p, a, b, c, d); }\n")
+        self.open("a.cu")
+        self.assertRegex(self.texts(".gap summary")[0], "a, b, c and 1 more$")
+        self.click(".gap summary")
+        self.assertEqual(self.all(".gap p")[0].text, "a, b, c, d")
+        self.assertEqual(self.texts(".gap code"), ["warplint record"])
+        self.assertNotIn("`", self.texts("#home")[0])
+
+    def test_the_tables_have_headings_and_show_what_orders_them(self):
+        kernels = "".join(f"__global__ void k{n}(float *a) {{ a[blockIdx.x * 256 + threadIdx.x] = {n}; }}\n" for n in range(11))
+        once = "".join(f"k{n}<<<65536, 256>>>(a);\n" for n in range(1, 11))
+        self.write("a.cu", kernels + "int main() { float *a; cudaMalloc(&a, 1 << 26);\n" + once
+                   + "for (int i = 0; i < 1000; ++i) k0<<<1, 256>>>(a); }\n")
+        self.open("a.cu")
+        self.assertEqual(self.texts("h3:has(+ .kernels), .more summary"), ["Kernels", "1 more kernel"])
+        # A thousand launches of a few microseconds come before one that writes 64 MiB in some tens.
+        self.assertIn("in the run", self.texts(".launches th[aria-sort=descending]")[0])
+        self.assertRegex("|".join(self.texts(".launches td")[:4]), r"^~[\d.]+ ms\|1,000\|~[\d.]+ us\|k0$")
+
+    def test_the_filter_finds_the_header_of_a_helper(self):
+        self.write("common.h", "__device__ float get(const float *a) { return a[threadIdx.x]; }\n")
+        self.write("a.cu", '#include "common.h"\n__global__ void helped(float *a) { a[64] = get(a); }\n' + STRIDED)
+        self.open("a.cu")
+        self.all("#filter")[0].send_keys("common.h")
+        self.assertEqual(self.texts(".launches tr:not([hidden]) a"), ["helped"])
+
+    def test_loops_over_one_name_keep_the_focus(self):
+        self.write("a.cu", """__global__ void k(float *a, int n) {
+  for (int i = 0; i < n; ++i, a += 4096)
+    for (int i = 0; i < n; ++i)
+      a[64 * i + threadIdx.x] = 0;
+}
+void run(float *a) { k<<<1, 32>>>(a, 3); }
+""")
+        self.open("a.cu")
+        self.go("0&access=0&warp=0")
+        self.all("select[name='iteration of i at line 3']")[0].send_keys(Keys.ARROW_DOWN)
+        self.settle()
+        self.assertEqual(self.focused().get_attribute("name"), "iteration of i at line 3")
+        self.assertEqual(self.texts(".offset"), [" It starts at byte 256."])
+
+    def test_the_flow_says_why_dram_reads_more_than_l2_delivers(self):
+        self.write("a.cu", STRIDED)
+        self.open("a.cu")
+        self.go(0)
+        # 2^20 lanes want a sector each, and each miss fetches a pair of them.
+        self.assertEqual([each[2:] for each in self.texts(".pipe .reads span")[1:]], ["reads ~32 MiB", "reads ~64 MiB"])
+        self.assertIn("~32 MiB of DRAM's reads are overfetched", self.texts(".basis")[0])
+        # All blocks write the same KiB, 4 MiB in all, so next to none of it gets as far as DRAM.
+        kept = re.findall(r"~([\d.]+) ([KM])iB of the writes", self.texts(".basis")[0])
+        self.assertAlmostEqual(sum(float(size) / (1024 if unit == "K" else 1) for size, unit in kept), 4, delta=0.2)
+
+    def test_a_caption_leads_from_the_drawing_to_the_figure(self):
+        self.open(ROOT / "test-inputs/measured/idioms.cu", status=2)
+        launches = self.browser.execute_script("return report.launches")
+
+        def shown(line, access):
+            self.go(f"{[launch['place'] for launch in launches].index(f'idioms.cu:{line}')}&access={access}")
+            return self.all("#access h3 select")[0].get_property("value") + ". " + self.texts(".caption")[0]
+        # Each quad of lanes reads 16 bytes of one sector, and is a request.
+        self.assertRegex(shown(120, 0), "texture load.*, 1 sector.*moves 8 sectors.*counts it as 8 requests of 1 sector")
+        # Two lanes share a global line, and take a wavefront each.
+        self.assertRegex(shown(113, 1), "cp.async store.*32 wavefronts.*takes 4 turns.*counts 32 wavefronts.*global end")
+        self.assertNotIn("counts", shown(112, 1))
 
     def test_each_drawing_agrees_with_its_caption(self):
         names = "banks coalescing edges idioms indirect questions".split()

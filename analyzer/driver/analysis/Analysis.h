@@ -18,6 +18,8 @@ struct AnalyzedLaunch {
   std::vector<Finding> findings = {};
   std::map<size_t, Fix> fixes = {}; // by index into `findings`, if the settings ask for them
   double nanosecondsInRun = 0;      // of one of its runs, with what the launches before leave in L2
+  // Equal launches from several callers are one. These are the sites in the run, with their counts.
+  std::map<size_t, std::optional<uint64_t>> countsBySite = {};
 };
 
 // A launch with its kernel looked up, for code that reads an Analysis.

@@ -341,7 +341,11 @@ std::vector<Probes> resolveLaunches(const Workload &workload, const Scope &scope
     const auto same = llvm::find_if(earlier, [&](size_t other) {
       return !scope.keepsL2Warm && isEquivalent(analysis.launches[other].launch, resolved->launch);
     });
+    std::map<size_t, std::optional<uint64_t>> ownCount;
+    if (resolved->launch.isReached() && !resolved->launch.run.isApart)
+      ownCount[index] = resolved->launch.count;
     if (same != earlier.end()) {
+      analysis.launches[*same].countsBySite.merge(ownCount);
       std::optional<uint64_t> &count = analysis.launches[*same].launch.count;
       const std::optional<uint64_t> more = resolved->launch.count;
       PlaceInRun &run = analysis.launches[*same].launch.run;
@@ -355,6 +359,7 @@ std::vector<Probes> resolveLaunches(const Workload &workload, const Scope &scope
     }
     earlier.push_back(analysis.launches.size());
     analysis.launches.push_back({site.kernel, index, std::move(resolved->launch)});
+    analysis.launches.back().countsBySite = std::move(ownCount);
     probes.push_back(std::move(resolved->probes));
   }
   llvm::append_range(analysis.leftOut.errors, resolver.mistakes);

@@ -98,7 +98,7 @@ interface Track {
   title: string;
   time: string;
   is_ordered: boolean;
-  turn_takers: [first: number, last: number][];
+  interleaved: [first: number, last: number][];
   steps: Step[];
 }
 

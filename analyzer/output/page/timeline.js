@@ -65,7 +65,7 @@ function figuresOf({ lane, time, share, runs, each }) {
  * @param {Track} track
  * @param {Launch[]} launches
  */
-function stepListOf({ steps, turn_takers }, launches) {
+function stepListOf({ steps, interleaved }, launches) {
   const list = table(
     "table.steps",
     ["time", "share", "runs", "step"],
@@ -73,11 +73,11 @@ function stepListOf({ steps, turn_takers }, launches) {
   );
   const rows = /** @type {HTMLElement[]} */ ([...list.querySelectorAll("tbody tr")]);
   for (const row of rows) row.tabIndex = -1;
-  for (const [first, last] of turn_takers) {
-    for (const row of rows.slice(first, last + 1)) row.classList.add("in-turns");
-    const heading = element("th", `\u21bb these ${last - first + 1} take turns`);
+  for (const [first, last] of interleaved) {
+    for (const row of rows.slice(first, last + 1)) row.classList.add("in-group");
+    const heading = element("th", `\u21bb these ${last - first + 1} are interleaved`);
     heading.setAttribute("colspan", "4");
-    rows[first].before(element("tr.in-turns", heading));
+    rows[first].before(element("tr.in-group", heading));
   }
   return { list, rows };
 }
@@ -102,7 +102,7 @@ function blockOf(step, launches) {
  * @param {Track} track
  * @param {HTMLElement[]} blocks
  */
-function stripOf({ steps, turn_takers, time }, blocks) {
+function stripOf({ steps, interleaved, time }, blocks) {
   const starts = [0];
   for (const { nanoseconds } of steps) starts.push(starts[starts.length - 1] + nanoseconds);
   const total = starts[steps.length] || 1;
@@ -114,13 +114,13 @@ function stripOf({ steps, turn_takers, time }, blocks) {
     return node;
   };
   const lanes = Object.entries(LaneNames).filter(([name]) => steps.some(({ lane }) => lane === name));
-  const above = turn_takers.length > 0 ? [""] : [];
+  const above = interleaved.length > 0 ? [""] : [];
   /** @param {Step} step */
   const rowOf = ({ lane }) => above.length + lanes.findIndex(([name]) => name === lane);
   const chart = element(
     "div.chart",
-    ...turn_takers.map(([first, last]) =>
-      placed(element("div.turns", element("span", "\u21bb these take turns")), first, last, 0),
+    ...interleaved.map(([first, last]) =>
+      placed(element("div.group", element("span", "\u21bb interleaved")), first, last, 0),
     ),
     ...steps.map((step, index) => placed(blocks[index], index, index, rowOf(step))),
   );
@@ -258,6 +258,9 @@ function timelineOf({ overviews, launches }, gpu) {
         element(
           "p.quiet",
           "A block stands where the host first makes it, and is as wide as all its runs. " +
+            (tracks.some(({ interleaved }) => interleaved.length > 0)
+              ? "Under \u21bb, some blocks run again between the others, as in a loop. "
+              : "") +
             "Streams, threads and the host's own time are not modelled, so nothing overlaps here. " +
             "\u2190 and \u2192 choose a block." +
             (ordered.length > 1 ? " Each line has its own scale, and no order against the others." : ""),

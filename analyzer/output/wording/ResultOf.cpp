@@ -191,12 +191,20 @@ TimeAccount accountOf(const CachePrediction &caches, const Gpu &gpu) {
   return account;
 }
 
-std::optional<RunSpan> spanOf(const AnalyzedLaunch &analyzed, const Analysis &analysis) {
-  if (analysis.workload == nullptr || !analyzed.launch.isReached() || analyzed.launch.run.isApart)
-    return std::nullopt;
-  const LaunchSite &site = analysis.workload->sites[analyzed.site];
-  // A recording keeps only when a launch first ran.
-  return site.isRecorded ? RunSpan{.first = site.firstTurn, .last = site.firstTurn} : site.span;
+std::vector<CountedSpan> spansOf(const AnalyzedLaunch &analyzed, const Analysis &analysis) {
+  if (analysis.workload == nullptr || analyzed.launch.run.isApart)
+    return {};
+  std::vector<CountedSpan> spans;
+  for (const auto &[index, count] : analyzed.countsBySite) {
+    const LaunchSite &site = analysis.workload->sites[index];
+    // A recording keeps only when a launch first ran.
+    const std::optional<RunSpan> span =
+        site.isRecorded ? RunSpan{.first = site.firstTurn, .last = site.firstTurn} : site.span;
+    if (!span || site.program != analyzed.launch.program)
+      return {};
+    spans.push_back({*span, count});
+  }
+  return spans;
 }
 
 LaunchResult launchOf(const AnalyzedLaunch &analyzed, const Analysis &analysis, Detail detail) {
@@ -228,7 +236,7 @@ LaunchResult launchOf(const AnalyzedLaunch &analyzed, const Analysis &analysis, 
         static_cast<double>(launch.count.value_or(1)) * round(analyzed.nanosecondsInRun);
   if (!launch.count || !launch.run.whyUncounted.cause.empty())
     result.whyUncounted = launch.run.whyUncounted;
-  result.span = spanOf(analyzed, analysis);
+  result.spans = spansOf(analyzed, analysis);
   result.isInGraph = launch.run.isInGraph;
   result.isLaterIteration = launch.run.isLaterIteration;
   if (detail >= Detail::Figures)
@@ -258,20 +266,19 @@ void addRun(const Analysis &analysis, FileResult &result) {
   }
   // Only a launch that is repeated shows the host's pace. It goes by the time with cold caches,
   // which every command has.
-  for (const AnalyzedLaunch &analyzed : analysis.launches)
-    if (const Launch &launch = analyzed.launch;
+  for (const LaunchView &view : analysis.views())
+    if (const Launch &launch = view.launch;
         analysis.areCallsKnown && launch.count > 1 && !launch.run.isApart)
-      if (const double gap = gapAfter(analyzed.prediction.caches.duration.nanoseconds, launch, gpu);
+      if (const double gap = gapAfter(view.prediction.caches.duration.nanoseconds, launch, gpu);
           gap > 0)
         result.calls.push_back({{.kind = CallKind::Launching,
                                  .site = launch.site,
-                                 .name = analysis.kernels[analyzed.kernel].name,
+                                 .name = view.kernel.name,
                                  .program = launch.program.empty() ? "" : shortPath(launch.program),
                                  .count = launch.count},
                                 gpu.name,
                                 std::nullopt,
-                                round(gap * static_cast<double>(launch.count.value_or(1))),
-                                spanOf(analyzed, analysis)});
+                                round(gap * static_cast<double>(launch.count.value_or(1)))});
   // As a saved report has them.
   std::vector<CallResult> others;
   for (CallResult &made : std::exchange(result.calls, {}))
