@@ -16,6 +16,7 @@ struct Flow {
   Pipe tiles = {};      // a part of `atL2`, and none of `atL1`
   double overfetch = 0; // this and the next are parts of DRAM's reads
   double forWrites = 0;
+  double ofAtomics = 0; // by which they are more at L2 than at L1
 };
 
 Flow flowOf(const LaunchResult &launch) {
@@ -31,6 +32,9 @@ Flow flowOf(const LaunchResult &launch) {
       flow.tiles.*direction += access.isTile ? bytesAtL2 : 0;
       flow.overfetch += isLoad ? caches->overfetchBytes : 0;
       flow.forWrites += isLoad ? 0 : caches->dramReadBytes();
+      flow.ofAtomics += access.operation == Operation::Atomic && !access.isTile
+                            ? bytesAtL2 - access.bytesMoved
+                            : 0;
     }
   return flow;
 }
@@ -46,7 +50,7 @@ std::vector<std::string> gapsOf(const Flow &flow, const LaunchResult &launch) {
     if (bytes >= 1 && bytes > LeastShare * beside)
       gaps.push_back(fmt::format(sentence, "~" + bytesText(bytes)));
   };
-  const auto &[atL1, atL2, atDram, tiles, overfetch, forWrites] = flow;
+  const auto &[atL1, atL2, atDram, tiles, overfetch, forWrites, ofAtomics] = flow;
   add(tiles.reads + tiles.writes, 0, "Bulk copies move {} between L2 and shared memory, past L1.");
   const double servedByL1 = atL1.reads - (atL2.reads - tiles.reads);
   add(servedByL1, atL1.reads, "L1 serves {} of the reads itself.");
@@ -61,15 +65,15 @@ std::vector<std::string> gapsOf(const Flow &flow, const LaunchResult &launch) {
       "{} of DRAM's reads come along with a miss, and are evicted before they are used.");
   add(forWrites, atDram.reads,
       "{} of DRAM's reads are for writes: atomics, and sectors that a store fills only in part.");
-  const double keptByL1 = atL1.writes - (atL2.writes - tiles.writes);
-  add(keptByL1, atL1.writes, "{} of the writes merge in L1.");
-  add(-keptByL1, atL1.writes,
-      "L2 gets {} more than is written, as it counts each lane's update of a sector.");
+  add(atL1.writes + ofAtomics - (atL2.writes - tiles.writes), atL1.writes,
+      "{} of the writes merge in L1.");
+  add(ofAtomics, atL1.writes,
+      "L2 gets {} more than is written, as atomics on one word go there one by one.");
+  add(-ofAtomics, atL1.writes,
+      "L2's figure leaves out {}, as this GPU counts a line of atomics as one transaction.");
   add(atL2.writes - atDram.writes, atL2.writes,
       "{} of the writes do not reach DRAM: they merge in L2, or are still there when the kernel "
       "ends.");
-  add(atDram.writes - atL2.writes, atDram.writes,
-      "DRAM writes {} more than L2 gets, as sectors are written back together.");
   return gaps;
 }
 

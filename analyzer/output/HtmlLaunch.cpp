@@ -95,7 +95,7 @@ void writeDoubts(JsonWriter &json, const LaunchResult &launch) {
     doubts.push_back({absenceOf(launch), ""});
   else if (!launch.facts.count)
     doubts.push_back({why.name.starts_with("iterations(") ? "open count" : "may not run",
-                      why.cause + (why.cause.empty() ? "" : "; ") + "it is counted once"});
+                      why.cause + (why.cause.empty() ? "" : "; ") + "its count is taken as 1"});
   else if (launch.whyUncounted)
     doubts.push_back({"may run more often", why.cause});
   std::vector<std::string> names;

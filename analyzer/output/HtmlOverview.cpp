@@ -71,16 +71,13 @@ void writeCall(JsonWriter &json, const HostCall &call) {
   const bool isPriced = call.kind != CallKind::Unpriced;
   json.text("lane", !isPriced ? "unpriced" : call.kind <= CallKind::Migration ? "copies" : "host");
   json.text("name", titleOf(call));
-  json.text("label", call.kind == CallKind::Launching ? "gaps"
-                     : call.name.empty()              ? titleOf(call)
-                                                      : shortName(call.name));
   json.text("size",
             call.bytes > 0 ? bytesText(call.bytes) + (call.runs() > 1 ? " in all" : "") : "");
   std::vector<Doubt> doubts;
   if (!isPriced)
     doubts.push_back({"not priced", "its time is in no figure here"});
   else if (!call.count)
-    doubts.push_back({"open count", "it is counted once"});
+    doubts.push_back({"open count", "its count is taken as 1"});
   if (call.isAssumed)
     doubts.push_back({"assumed", "its count or its size"});
   writeDoubts(json, doubts);
@@ -109,7 +106,6 @@ void writeStep(JsonWriter &json, const Timeline::Step &step, const Overview &ove
   json.attribute("launch", indices.at(launch));
   json.text("lane", "kernels");
   json.text("name", shortName(launch->facts.kernel));
-  json.text("label", shortName(launch->facts.kernel));
   json.text("size", launch->facts.shape() + (launch->isInGraph ? ", in a graph" : "") +
                         (launch->isLaterIteration ? ", later iterations" : ""));
   writeDoubts(json, *launch);

@@ -78,6 +78,9 @@ public:
     if (!span)
       return leftOver.steps.push_back(std::move(step));
     step.span = *span;
+    // A loop of open length has a step for its later iterations, even if there turn out to be none.
+    if (step.count == 1 && (step.launch == nullptr || !step.launch->isLaterIteration))
+      step.span.last = span->first;
     ordered.try_emplace({program, span->entry, isRecorded}, program, span->entry, isRecorded)
         .first->second.steps.push_back(std::move(step));
   }

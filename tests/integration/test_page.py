@@ -309,6 +309,13 @@ void run(float *a) { k<<<1, 32>>>(a, 3); }
         self.assertRegex(shown(113, 1), "cp.async store.*32 wavefronts.*takes 4 turns.*counts 32 wavefronts.*global end")
         self.assertNotIn("counts", shown(112, 1))
 
+    def test_a_caption_gives_the_mean_where_requests_differ(self):
+        self.write("a.cu", "__global__ void k(float *a) { a[threadIdx.x] = 0; }\nvoid run(float *a) { k<<<1, 48>>>(a); }\n")
+        self.open("a.cu")
+        self.go("0&access=0&warp=0")
+        # A whole warp has 4 sectors, and the half warp after it 2.
+        self.assertRegex(self.texts(".caption")[0], "moves 4 sectors.*mean of all requests is 3 sectors")
+
     def test_each_drawing_agrees_with_its_caption(self):
         names = "banks coalescing edges idioms indirect questions".split()
         self.open(*(ROOT / f"test-inputs/measured/{name}.cu" for name in names), status=2)  # one kernel needs CUB

@@ -29,7 +29,7 @@ UPLOAD, ADVANCE, WAIT, DOWNLOAD = 2, 3, 4, 6
 
 
 def program(body, before=""):
-    return KERNELS + before + "\nint main() {\n  float *a;\n  cudaMalloc(&a, sizeof host);\n" + body + "}\n"
+    return KERNELS + before + "\nint main(int argc, char **argv) {\n  float *a;\n  cudaMalloc(&a, sizeof host);\n" + body + "}\n"
 
 
 class Timeline(InBrowser):
@@ -95,6 +95,14 @@ class Timeline(InBrowser):
         once, fifty = (self.box(block)["width"] for block in self.all(".block")[1::2])
         self.assertAlmostEqual(fifty / once, 50, delta=0.5)
 
+    def test_a_loop_that_runs_once_interleaves_nothing(self):
+        self.show(program("""int size = 32;
+if (argc > 1) size = atoi(argv[1]);
+for (int i = 0; i < size - 16; i += 16) { advance<<<size - i, 256>>>(a); finish<<<size - i, 256>>>(a); }
+""", before="#include <cstdlib>"))
+        self.assertEqual(self.runs(), ["1", "1", "1"])
+        self.assertEqual(self.all(".group"), [])
+
     def test_the_gaps_of_a_short_kernel_follow_it(self):
         self.show(program("for (int i = 0; i < 500; ++i) finish<<<1, 32>>>(a);\nadvance<<<4096, 256>>>(a);\n"))
         self.assertEqual(self.tracks(), [["allocation: a", "finish", "gap after a short kernel: finish", "advance"]])
@@ -110,7 +118,7 @@ do {
         self.assertEqual(self.runs(), ["1", "1", "1?", "1?"])
         self.assertEqual(self.texts(".track .steps .mark"), ["not priced", "open count", "open count"])
         self.assertEqual(self.texts(".block.unpriced"), ["?"])
-        self.assertEqual(len(self.all(".block.uncounted")), 2)
+        self.assertEqual(len(self.all(".block.open")), 3)
 
     def test_functions_that_nothing_calls_have_a_line_each(self):
         self.show(KERNELS + "void one(float *a) { finish<<<4096, 256>>>(a); advance<<<4096, 256>>>(a); }\n"

@@ -188,6 +188,11 @@ void addEarlierLaunches(const Launch &reader, const Workload &workload, SiteReso
   }
 }
 
+void addCountOfSite(size_t site, const Launch &launch, AnalyzedLaunch &analyzed) {
+  if (launch.isReached() && !launch.run.isApart)
+    analyzed.countsBySite[site] = launch.count;
+}
+
 } // namespace
 
 void addKernels(const Inventory &inventory, const Scope &scope, Analysis &analysis) {
@@ -341,11 +346,8 @@ std::vector<Probes> resolveLaunches(const Workload &workload, const Scope &scope
     const auto same = llvm::find_if(earlier, [&](size_t other) {
       return !scope.keepsL2Warm && isEquivalent(analysis.launches[other].launch, resolved->launch);
     });
-    std::map<size_t, std::optional<uint64_t>> ownCount;
-    if (resolved->launch.isReached() && !resolved->launch.run.isApart)
-      ownCount[index] = resolved->launch.count;
     if (same != earlier.end()) {
-      analysis.launches[*same].countsBySite.merge(ownCount);
+      addCountOfSite(index, resolved->launch, analysis.launches[*same]);
       std::optional<uint64_t> &count = analysis.launches[*same].launch.count;
       const std::optional<uint64_t> more = resolved->launch.count;
       PlaceInRun &run = analysis.launches[*same].launch.run;
@@ -359,7 +361,7 @@ std::vector<Probes> resolveLaunches(const Workload &workload, const Scope &scope
     }
     earlier.push_back(analysis.launches.size());
     analysis.launches.push_back({site.kernel, index, std::move(resolved->launch)});
-    analysis.launches.back().countsBySite = std::move(ownCount);
+    addCountOfSite(index, analysis.launches.back().launch, analysis.launches.back());
     probes.push_back(std::move(resolved->probes));
   }
   llvm::append_range(analysis.leftOut.errors, resolver.mistakes);

@@ -21,7 +21,7 @@ function launchListOf(launches) {
   const order = [...launches.keys()].toSorted((a, b) => launches[b].weight - launches[a].weight);
   const list = table(
     "table.launches",
-    ["in the run \u25be", "runs", "one alone", "kernel", "launched at", "shape", "GPU", "could save"],
+    ["in the run\u00a0\u25be", "runs", "one alone", "kernel", "launched at", "shape", "GPU", "could save"],
     order.map((index) => {
       const { time_in_run, runs, time, name, place, shape, gpu, saves, doubts } = launches[index];
       return [

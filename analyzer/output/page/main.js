@@ -49,7 +49,10 @@ function showLaunchRoute(launch, route, isNew) {
   }
   if (launch.accesses.length === 0) return;
   const asked = launch.accesses[route.access ?? -1];
-  const chosen = asked ? launch.accesses.indexOf(asked) : costliestOf(launch, [...launch.accesses.keys()]);
+  const warned = launch.findings.find(({ severity, access }) => severity !== "remark" && access >= 0)?.access;
+  const chosen = asked
+    ? launch.accesses.indexOf(asked)
+    : (warned ?? costliestOf(launch, [...launch.accesses.keys()]));
   const staysInPanel = byId("access").contains(document.activeElement);
   showAccess(launch, route, chosen);
   if (launch.accesses[chosen] !== shownAccess) byId("access").scrollTop = 0;

@@ -80,7 +80,6 @@ interface Launch {
 interface Step {
   lane: "kernels" | "copies" | "host" | "unpriced";
   name: string;
-  label: string;
   place: string;
   size: string;
   nanoseconds: number;

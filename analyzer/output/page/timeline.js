@@ -56,6 +56,11 @@ function descriptionOf(step, launches, figures) {
 }
 
 /** @param {Step} step */
+function isOpen({ is_counted, lane }) {
+  return !is_counted || lane === "unpriced";
+}
+
+/** @param {Step} step */
 function figuresOf({ lane, time, share, runs, each }) {
   if (lane === "unpriced") return `runs: ${runs}`;
   return `${time}, ${share} of the run` + (each ? `: ${runs} runs of ${each}` : "");
@@ -90,8 +95,8 @@ function blockOf(step, launches) {
   const warns = findingsOf(step, launches).some((note) => !note.matches(".remark"));
   const count = step.runs === "1" ? "" : `\u00d7${step.runs} `;
   const block = element(
-    `button.block.${step.lane}${step.is_counted ? "" : ".uncounted"}${warns ? ".warns" : ""}`,
-    element("span", step.lane === "unpriced" ? "?" : `${warns ? "\u25b2 " : ""}${count}${step.label}`),
+    `button.block.${step.lane}${isOpen(step) ? ".open" : ""}${warns ? ".warns" : ""}`,
+    element("span", step.lane === "unpriced" ? "?" : `${warns ? "\u25b2 " : ""}${count}${step.name}`),
   );
   block.title = block.ariaLabel = `${step.name}, ${figuresOf(step)}${warns ? "; it has a warning" : ""}`;
   return block;
@@ -190,9 +195,9 @@ function orderedTrackOf(track, launches, onChoice) {
 /**
  * @param {Track} track
  * @param {Launch[]} launches
- * @param {boolean} isOpen
+ * @param {boolean} startsOpen
  */
-function unorderedTrackOf(track, launches, isOpen) {
+function unorderedTrackOf(track, launches, startsOpen) {
   const { list, rows } = stepListOf(track, launches);
   const title = `${track.title}: ${counted(track.steps.length, "step", "steps")}, ${track.time}`;
   const node = element(
@@ -201,7 +206,7 @@ function unorderedTrackOf(track, launches, isOpen) {
     element("p.quiet", "The report does not say when these happen, so the slowest is first."),
     list,
   );
-  node.toggleAttribute("open", isOpen);
+  node.toggleAttribute("open", startsOpen);
   return { node, openers: rows.map((row) => () => row.focus()) };
 }
 
@@ -260,6 +265,9 @@ function timelineOf({ overviews, launches }, gpu) {
           "A block stands where the host first makes it, and is as wide as all its runs. " +
             (tracks.some(({ interleaved }) => interleaved.length > 0)
               ? "Under \u21bb, some blocks run again between the others, as in a loop. "
+              : "") +
+            (tracks.some(({ steps }) => steps.some(isOpen))
+              ? "A dashed block has no count or no price. "
               : "") +
             "Streams, threads and the host's own time are not modelled, so nothing overlaps here. " +
             "\u2190 and \u2192 choose a block." +

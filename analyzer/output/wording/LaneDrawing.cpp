@@ -125,6 +125,14 @@ std::string whyCountedOtherwise(const Access &access, const RequestCost &cost, d
   return fmt::format("it looks up {} of lanes apart", counted(cost.groups, "groups"));
 }
 
+// A request need not cost what the others of its access do. Empty if it costs their mean.
+std::string meanBeside(const RequestCost &cost, const RequestCost &total, std::string_view unit) {
+  const std::string mean = counted(ratio(total.transactions, total.requests), unit);
+  return mean == counted(ratio(cost.transactions, cost.requests), unit)
+             ? ""
+             : fmt::format(" The mean of all requests is {}.", mean);
+}
+
 // From the sectors or turns that are drawn to the figure for each request. Empty if they are equal.
 std::string howItIsCounted(const Access &access, double drawn, const RequestCost &cost,
                            const RequestCost &total, const RequestRules &rules) {
@@ -136,19 +144,23 @@ std::string howItIsCounted(const Access &access, double drawn, const RequestCost
                        "its lanes are also parted by the lines at the {} end.",
                        counted(ratio(total.transactions, total.requests), unit),
                        isOnBanks ? "global" : "shared");
+  const std::string mean = meanBeside(cost, total, unit);
   if (cost.requests > 1)
     return fmt::format(" The profiler counts it as {} of {}, as {}.",
                        counted(cost.requests, "requests"),
                        counted(cost.transactions / cost.requests, unit),
                        access.space == Space::Local && access.bytes > BankBytes
                            ? "each word is a request, and this is the first"
-                           : "each group of lanes is a request");
+                           : "each group of lanes is a request") +
+           mean;
   if (!isOnBanks && !rules.l1.countsSectors)
-    return fmt::format(" On this GPU that is {}.", counted(cost.transactions, "transactions"));
+    return fmt::format(" On this GPU that is {}.", counted(cost.transactions, "transactions")) +
+           mean;
   return cost.transactions == drawn
-             ? ""
+             ? mean
              : fmt::format(" The profiler counts {}, as {}.", perRequest(cost.transactions, 1),
-                           whyCountedOtherwise(access, cost, drawn));
+                           whyCountedOtherwise(access, cost, drawn)) +
+                   mean;
 }
 
 std::string captionOf(const LaneDrawing &drawing, const Access &access, const RequestCost &cost,
@@ -165,7 +177,8 @@ std::string captionOf(const LaneDrawing &drawing, const Access &access, const Re
   const std::string text = "With " + counted(std::popcount(lanes), "lanes") + ", this request ";
   const double cellsPerWord = static_cast<double>(drawing.groupCells) * BankBytes / SectorBytes;
   if (access.space == Space::Constant)
-    return text + fmt::format("reads {}.", counted(moved / cellsPerWord, "words"));
+    return text + fmt::format("reads {}.", counted(moved / cellsPerWord, "words")) +
+           meanBeside(cost, total, "addresses");
   const double drawn =
       drawing.isOnBanks ? static_cast<double>(drawing.rows.size()) : moved / drawing.groupCells;
   const std::string collision =
