@@ -8,6 +8,7 @@
 #include "analyzer/support/source/Edit.h"
 #include "analyzer/support/source/KernelTemplate.h"
 #include "models/kernel/HostCall.h"
+#include "models/kernel/RunSpan.h"
 #include "rules/Finding.h"
 
 namespace warplint {
@@ -79,6 +80,7 @@ struct DrawnWarp {
     std::vector<uint64_t> iterations;
     size_t copy = 0;
     size_t drawing = 0;
+    int64_t lowestOffset = 0; // of its lanes, in bytes; requests with one drawing differ in this
   };
   Dim3 block = {};
   uint64_t number = 0;
@@ -177,6 +179,12 @@ struct RegisterUse {
   bool isEstimate = true;
 };
 
+// Some of a launch's runs.
+struct CountedSpan {
+  RunSpan span = {};
+  std::optional<uint64_t> count = {};
+};
+
 struct LaunchResult {
   LaunchFacts facts = {};
   std::string spelling = {}; // the compiler's name for its kernel, if that differs
@@ -203,6 +211,9 @@ struct LaunchResult {
   std::optional<OpenInput> whyUncounted = {};
   bool isInGraph = false;
   bool isLaterIteration = false;
+  // One for each caller; none if the order is not known. Steps of a recording compare only with
+  // each other.
+  std::vector<CountedSpan> spans = {};
 
   bool isInRun() const { return programNanoseconds > 0; }
   // Over its accesses.
@@ -218,6 +229,7 @@ struct CallResult {
   std::string gpu = {};
   std::optional<uint64_t> order = {}; // in the run; the files of one program all have its calls
   double nanoseconds = 0;
+  std::optional<RunSpan> span = {}; // null if the order is not known
 };
 
 enum class FileStatus : uint8_t { Analyzed, Partial, Failed };
