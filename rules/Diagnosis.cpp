@@ -76,8 +76,7 @@ std::optional<size_t> walkingLoopOf(size_t index, const Kernel &kernel) {
   const Access &access = kernel.accesses[index];
   if (access.address.loops() == 0)
     return std::nullopt;
-  const std::vector<std::vector<size_t>> nests = kernel.loopsAround(Step::Kind::Access);
-  for (const size_t loop : nests[index])
+  for (const size_t loop : kernel.loopsAroundAccess(index))
     if (isShortStep(stridePerIteration(access.address, kernel.loops[loop].depth).value_or(0),
                     access))
       return loop;

@@ -62,7 +62,7 @@ void changeSteps(const std::vector<Step> &steps, Kernel &kernel, const Change &c
 
 // A load goes before the loop, and anything else after it.
 void moveOutOf(size_t loop, size_t access, Kernel &kernel) {
-  const std::vector<size_t> nest = kernel.loopsAround(Step::Kind::Access)[access];
+  const std::vector<size_t> nest = kernel.loopsAroundAccess(access);
   const unsigned depth = kernel.loops[loop].depth;
   Access &moved = kernel.accesses[access];
   moved.guard = steadyPartOf(moved.guard, depth);
@@ -105,8 +105,7 @@ void substituteIn(Kernel &kernel, const ExprMap<Expr> &replacements) {
 }
 
 std::optional<size_t> loopThatRepeats(size_t access, const Kernel &kernel) {
-  const std::vector<std::vector<size_t>> nests = kernel.loopsAround(Step::Kind::Access);
-  for (const size_t loop : nests[access])
+  for (const size_t loop : kernel.loopsAroundAccess(access))
     if (!variesFrom(kernel.loops[loop].depth, kernel.accesses[access].address) &&
         !hasBarrier(kernel.loops[loop].body, kernel))
       return loop;

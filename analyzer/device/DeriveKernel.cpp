@@ -22,7 +22,6 @@
 namespace warplint {
 namespace {
 
-constexpr int MostAccesses = 20'000;
 // Each access's guard is evaluated on its own, so a chain of early returns costs its square.
 constexpr unsigned MostConditions = 200;
 

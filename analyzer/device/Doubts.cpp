@@ -247,6 +247,13 @@ void doubtLoadsOfLastStore(const Loop &loop, const std::vector<Access *> &inside
     }
 }
 
+bool wasSunkBehindTest(const llvm::Instruction &instruction) {
+  const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+  return load != nullptr && load->getName().contains(SpeculatedMark) &&
+         load->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED &&
+         llvm::isa<llvm::Constant>(load->getPointerOperand()) && !feedsChoice(*load);
+}
+
 } // namespace
 
 // LLVM gives the name `.sink` to the choice between what the two arms had.
@@ -278,6 +285,15 @@ void markSpeculatedLoads(llvm::Function &kernel) {
       instruction.setName(instruction.getName() + SpeculatedMark);
 }
 
+void hoistSpeculatedLoads(llvm::Function &kernel) {
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(kernel)))
+    if (llvm::BasicBlock *test = instruction.getParent()->getSinglePredecessor();
+        test != nullptr && wasSunkBehindTest(instruction) &&
+        std::none_of(instruction.getParent()->begin(), instruction.getIterator(),
+                     std::mem_fn(&llvm::Instruction::mayWriteToMemory)))
+      instruction.moveBefore(test->getTerminator()->getIterator());
+}
+
 void markStructureCopies(llvm::Function &function) {
   for (llvm::Instruction &instruction : llvm::instructions(function))
     if (const auto *copy = llvm::dyn_cast<llvm::MemCpyInst>(&instruction);
@@ -287,10 +303,7 @@ void markStructureCopies(llvm::Function &function) {
 }
 
 Why doubtAbout(const llvm::Instruction &instruction) {
-  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-      load != nullptr && load->getName().contains(SpeculatedMark) &&
-      load->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED &&
-      llvm::isa<llvm::Constant>(load->getPointerOperand()) && !feedsChoice(*load))
+  if (wasSunkBehindTest(instruction))
     return Why::Speculated;
   if (hasMark(instruction, PlaceMark::UnevenStructure))
     return Why::UnevenStructure;

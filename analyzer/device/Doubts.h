@@ -15,6 +15,8 @@ void markMergedAccesses(llvm::Function &kernel, const std::vector<llvm::Instruct
 // To be called after inlining. Our optimizer may sink a shared load that it has speculated back
 // under a later test, where nvcc leaves it ahead.
 void markSpeculatedLoads(llvm::Function &kernel);
+// To be called last. It puts those back where nvcc has them.
+void hoistSpeculatedLoads(llvm::Function &kernel);
 
 // To be called before any pass. nvcc takes some copies of structures apart in its own way.
 void markStructureCopies(llvm::Function &function);

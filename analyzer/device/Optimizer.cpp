@@ -7,6 +7,7 @@
 #include "analyzer/device/PtxasHabits.h"
 #include "analyzer/device/ptx/Lift.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -24,14 +25,15 @@ constexpr int MaxRounds = 8;
 constexpr StringRef MakeValues = "sroa<preserve-cfg>,define-undefined";
 constexpr StringRef TidyCallee = "sroa,define-undefined,early-cse,simplifycfg";
 constexpr StringRef PrepareLoops =
-    "sroa,define-undefined,infer-address-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
-    "simplifycfg,"
+    "sroa,define-undefined,infer-address-spaces,early-cse<memssa>,"
+    "spread-uses,instcombine<no-verify-fixpoint>,simplifycfg,"
     "fix-irreducible,loop-mssa(loop-rotate,licm),simplifycfg,loop-simplify,lcssa";
-constexpr StringRef RemoveRedundancy = "sroa,define-undefined,infer-address-spaces,gvn,instcombine<"
-                                       "no-verify-fixpoint>,dse,loop-mssa(licm),adce";
+constexpr StringRef RemoveRedundancy =
+    "sroa,define-undefined,infer-address-spaces,gvn,"
+    "spread-uses,instcombine<no-verify-fixpoint>,dse,loop-mssa(licm),adce";
 constexpr StringRef MergeArms = "simplifycfg<hoist-common-insts;sink-common-insts>";
 constexpr StringRef TidyKernel =
-    "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,loop(loop-deletion),adce,"
+    "early-cse<memssa>,spread-uses,instcombine<no-verify-fixpoint>,adce,loop(loop-deletion),adce,"
     "fix-irreducible,loop-simplify,lcssa";
 
 std::unique_ptr<TargetMachine> createTarget(const Module &module, const std::string &architecture) {
@@ -64,6 +66,36 @@ struct DefineUndefined : PassInfoMixin<DefineUndefined> {
   }
 };
 
+// For each use of a value in a conversion, instcombine looks at all its other uses. With thousands
+// that takes minutes, so each few hundred get a copy of their own, until CSE joins those again.
+struct SpreadUses : PassInfoMixin<SpreadUses> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
+    constexpr unsigned UsesOfCopy = 256;
+    for (Instruction &value : instructions(function)) {
+      if (!isa<BinaryOperator, CastInst>(value) || !value.getType()->isIntegerTy())
+        continue;
+      while (value.hasNUsesOrMore(4 * UsesOfCopy)) {
+        Instruction *copy = value.clone();
+        copy->insertBefore(value.getIterator());
+        copy->setName(value.getName());
+        for (unsigned moved = 0; moved < UsesOfCopy; ++moved)
+          value.use_begin()->set(copy);
+      }
+    }
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
+// Variables of the thread's own may yet vanish.
+bool hasTooManyAccesses(const Function &kernel) {
+  return count_if(instructions(kernel), [](const Instruction &instruction) {
+           const Value *address = getLoadStorePointerOperand(&instruction);
+           return address != nullptr &&
+                  isa<Argument, GlobalVariable>(getUnderlyingObject(address)) &&
+                  !isa<Constant>(address);
+         }) > MostAccesses;
+}
+
 } // namespace
 
 Optimizer::Optimizer(Module &module, const std::string &architecture, uint64_t widestGlobal)
@@ -78,7 +110,9 @@ Optimizer::Optimizer(Module &module, const std::string &architecture, uint64_t w
       [](StringRef name, FunctionPassManager &manager, ArrayRef<PassBuilder::PipelineElement>) {
         if (name == "define-undefined")
           manager.addPass(DefineUndefined());
-        return name == "define-undefined";
+        if (name == "spread-uses")
+          manager.addPass(SpreadUses());
+        return name == "define-undefined" || name == "spread-uses";
       });
   defineLibdevice(module);
 }
@@ -150,6 +184,10 @@ void Optimizer::optimize(Function &kernel) {
 
   placeStructureArguments(kernel);
   run(kernel, "sroa,define-undefined,alignment-from-assumptions");
+  if (hasTooManyAccesses(kernel)) {
+    run(kernel, "fix-irreducible,loop-simplify,lcssa");
+    return;
+  }
   markHostPointersAsGlobal(kernel);
   markSpeculatedLoads(kernel);
   int round = 0;
@@ -160,6 +198,7 @@ void Optimizer::optimize(Function &kernel) {
   const std::vector<Instruction *> merged = run(kernel, MergeArms);
   markMergedAccesses(kernel, merged);
   run(kernel, TidyKernel);
+  hoistSpeculatedLoads(kernel);
   numberStretches(kernel);
   // To nvcc an asm statement is a closed box, so only now is it opened.
   if (liftInlineAssembly(kernel))

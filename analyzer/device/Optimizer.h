@@ -8,6 +8,9 @@
 
 namespace warplint {
 
+// A kernel with more is not worth optimizing, and is reported as unknown.
+inline constexpr int MostAccesses = 20'000;
+
 class Optimizer {
 public:
   Optimizer(llvm::Module &module, const std::string &architecture, uint64_t widestGlobal);

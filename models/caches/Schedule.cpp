@@ -29,6 +29,7 @@ bool followsEarlierLoad(const Access &access, size_t loops) {
 }
 
 struct BodySummary {
+  unsigned loads = 0;
   unsigned loadedBytes = 0;
   bool isStraight = true;
   bool stores = false;
@@ -41,9 +42,10 @@ struct BodySummary {
            loadedBytes <= calibration.bytesInFlight / 2;
   }
 
-  // As many as there are registers for. Loops are unrolled by powers of two.
+  // As many as there are registers for. Loops are unrolled by powers of two, and one with a
+  // single load twice as far (`sumAlone`).
   unsigned iterationsAtOnce(const ScheduleCalibration &calibration) const {
-    return std::bit_floor(std::min(calibration.mostIterationsAtOnce,
+    return std::bit_floor(std::min(calibration.mostIterationsAtOnce * (loads == 1 ? 2 : 1),
                                    calibration.bytesInFlight / std::max(1U, loadedBytes)));
   }
 };
@@ -130,6 +132,7 @@ BodySummary markBatches(const BoundKernel &bound, const std::vector<Step> &body,
     summary.stores |= access.writes() && access.space == Space::Global;
     summary.mayBeHeld |= !access.writes() && PendingStores::mayBeHeld(access);
     bytesInFlight += loaded;
+    summary.loads += loaded > 0 ? 1 : 0;
     summary.loadedBytes += loaded;
   }
   return summary;

@@ -136,8 +136,10 @@ private:
     constexpr uint64_t MostWaves = 16;
     result.waves =
         std::clamp<uint64_t>(affordable, 1, std::min(MostWaves, ceilDiv(blocksPerSm, resident)));
-    result.sms =
-        std::clamp<uint64_t>(affordable / result.waves, 1, std::min(MostSms, occupancy.activeSms));
+    // Many waves on one SM meet as many different blocks as few waves on several.
+    result.sms = std::clamp<uint64_t>(
+        std::min(affordable / result.waves, ceilDiv(2 * MostSms, result.waves)), 1,
+        std::min(MostSms, occupancy.activeSms));
     return result;
   }
 

@@ -37,8 +37,9 @@ struct OccupancyCalibration {
 struct ScheduleCalibration {
   // Fitted to the times of `allPairs` and `matvec`: the loads that a thread has registers for.
   unsigned bytesInFlight = 64;
-  // `sumAlone`: ptxas unrolls a very short loop four times more than nvcc has.
-  unsigned mostIterationsAtOnce = 16;
+  // Fitted to the times of `matvec` and `matmul`, whose loads overlap over more iterations than the
+  // four that nvcc unrolls.
+  unsigned mostIterationsAtOnce = 8;
   // Fitted to the L1 hits of `sharedByBlocks`: the share of the first wave's blocks that go to the
   // SMs in turn. It is rounded to quarters.
   double dealtInTurnShare = 0.75;

@@ -67,6 +67,22 @@ std::vector<std::vector<size_t>> Kernel::loopsAround(Step::Kind kind) const {
   return around;
 }
 
+std::vector<size_t> Kernel::loopsAroundAccess(size_t access) const {
+  std::vector<size_t> around;
+  const auto addHolderOf = [&](Step::Kind kind, size_t index) {
+    const auto holder = std::ranges::find_if(loops, [&](const Loop &loop) {
+      return std::ranges::any_of(
+          loop.body, [&](const Step &step) { return step.kind == kind && step.index == index; });
+    });
+    if (holder != loops.end())
+      around.insert(around.begin(), holder - loops.begin());
+    return holder != loops.end();
+  };
+  for (bool isInLoop = addHolderOf(Step::Kind::Access, access); isInLoop;)
+    isInLoop = addHolderOf(Step::Kind::Loop, around.front());
+  return around;
+}
+
 const Tile *Access::tile() const {
   if (const auto *copy = as<payload::BulkCopy>())
     return &copy->tile;

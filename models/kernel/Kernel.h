@@ -222,6 +222,7 @@ struct Kernel {
   uint64_t bytesIn(Space space) const;
   // For each access or each loop, the loops around it, outermost first.
   std::vector<std::vector<size_t>> loopsAround(Step::Kind kind) const;
+  std::vector<size_t> loopsAroundAccess(size_t access) const;
   // Every address, coordinate, tile, guard and loop condition.
   std::vector<Expr> expressions() const;
   // Whether one of those, or a guard of its arithmetic, may have no closed form.

@@ -34,6 +34,12 @@ __global__ void handsOver(int *out) {
   }
 }
 
+// Eight warps outlast the budget and one does not. Each makes 20,000 requests.
+__global__ void longWarps(volatile int *out) {
+  for (int step = 0; step < 20000; step = __shfl_xor_sync(~0U, step, 1) + 1)
+    out[threadIdx.x] = step; //! store requests=160000 basis=estimated reason~"its first warp stands for the others"
+}
+
 int main() {
   int *zeros, *lock, *out;
   cudaMalloc(&zeros, 256), cudaMalloc(&lock, 4), cudaMalloc(&out, 4096);
@@ -42,4 +48,5 @@ int main() {
   locked<<<1, 32>>>(lock, out);
   neverMeets<<<1, 64>>>(zeros, out);
   handsOver<<<1, 64>>>(out);
+  longWarps<<<1, 256>>>(out);
 }

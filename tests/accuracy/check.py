@@ -34,6 +34,7 @@ BARS = {
                        "dram_read=19.8 dram_write=18.7 duration=12.5",
     "h100-retries.json": "global=5 silent=100 l1_load_hit=5.6 l1_hit=0.3 l2_hit=22.7 dram_read=0.1 duration=43.4",
     "h100-waits.json": "global=89 shared=31 local=100 silent=100 duration=36.5",
+    "h200-chains.json": "silent=100 duration=20",
 }
 
 

@@ -22,6 +22,7 @@ GROWING: dict[str, tuple[int, Callable[[int], str]]] = {
     "checked launches": (300, lambda size: program(
         launches=lines(size, lambda n: f"if (getchar() == {n}) return 1;\nk<<<1024, 256>>>(p, 1);"))),
     "accesses": (1000, lambda size: program(lines(size, lambda n: f"p[t * {1 + n % 5} + {1000 * n}] = s;"))),
+    "copies": (500, lambda size: program(lines(size, lambda n: f"p[t * {1 + n % 5} + {1000 * n}] = p[t + {77 * n}];"))),
     "early returns": (100, lambda size: program(lines(size, lambda n: f"if (t % {n + 2} == 1) return;\np[t + {1000 * n}] = 1;"))),
     "nested branches": (200, lambda size: program(lines(size, lambda n: f"if (t > {3 * n}) {{ p[t + {1000 * n}] = 1;") + "}" * size)),
 }

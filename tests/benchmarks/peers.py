@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests/integration"))
 from client import Client  # noqa: E402
 from growing import GROWING, call_tree  # noqa: E402
+import random_host  # noqa: E402
 
 MEASURED = ROOT / "test-inputs/measured"
 NVCC = ["nvcc", "-O3", "-arch=sm_90", "-c", "-o", "out.o"]
@@ -60,13 +61,16 @@ def empty_cache() -> None:
 
 
 def large_file(warplint: str, source: Path, flags: list[str], *indices: str) -> None:
+    """The last edit adds a small kernel."""
     shutil.copy(source, source.name)
     nvcc = run(*NVCC, source.name, *flags)[0]
     check = [warplint, source.name, "--", *NVCC[1:3], *flags]
     first = median_after(empty_cache, *check, runs=1)
     edits = [f"{median_after(editor(source.name, index), *check, runs=1) / nvcc:.2f}" for index in indices]
+    with open(source.name, "a", encoding="utf-8") as file:
+        print("__global__ void added(float *out) {\n  out[threadIdx.x] = 0;\n}", file=file)
     print(f"{source.name}: nvcc takes {nvcc:.0f} s, a first check {first / nvcc:.2f} of that, "
-          f"after an edit {' and '.join(edits)}", flush=True)
+          f"after an edit {' and '.join(edits)}, with another kernel {run(*check)[0] / nvcc:.2f}", flush=True)
 
 
 def large_files(args: argparse.Namespace) -> None:
@@ -138,6 +142,15 @@ def growth(warplint: str) -> None:
     print("a call tree of a billion leaves: {:.1f} s, in {:.0f} MB".format(*run(warplint, "tree.cu")))
 
 
+def host_programs(warplint: str) -> None:
+    times = []
+    for seed in range(200):
+        Path("host.cu").write_text(random_host.program(seed), encoding="utf-8")
+        times.append(run(warplint, "-j1", "host.cu")[0])
+    median = statistics.median(times)
+    print(f"200 random host programs: a median of {median:.2f} s; seed {times.index(max(times))} takes {max(times) / median:.1f} times that")
+
+
 def project(warplint: str) -> None:
     os.mkdir("project")
     text = (MEASURED / "indirect.cu").read_text(encoding="utf-8")
@@ -163,6 +176,7 @@ def main() -> None:
             shutil.copy(MEASURED / name, name)
         server(warplint, one_file(warplint))
         growth(warplint)
+        host_programs(warplint)
         project(warplint)
         large_files(args)
 

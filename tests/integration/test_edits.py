@@ -3,7 +3,7 @@ import os
 import random
 import subprocess
 
-from support import PROGRAM, InFolder
+from support import PROGRAM, ROOT, InFolder
 
 # Each {name} is a choice. The comment makes the header large enough for a preamble.
 FILES = {
@@ -11,7 +11,7 @@ FILES = {
     "lib/tools.cuh": """#pragma once
 #include "sizes.h"
 #include <vector>
-{moved}template <class T> __device__ T at(const T *p, int i) {{ return p[i * {scale}]; }}
+{missing_below}{moved}template <class T> __device__ T at(const T *p, int i) {{ return p[i * {scale}]; }}
 __global__ void inHeader(float *a) {{ AT(a, (blockIdx.x * 256 + threadIdx.x) * Stride) = 0; }}
 inline int blocks() {{ return std::vector<int>(3, {blocks})[1]; }}
 inline void clear(float *a) {{ inHeader<<<blocks(), 256>>>(a); }}
@@ -22,9 +22,12 @@ __device__ inline float4 wide(const float *p) {{ return *(const float4 *)p; }}
     "src/a.cu": """#define WIDTH {width}
 #include "../lib/tools.cuh"
 #include <other.h>
-{blank}__global__ void first(const float *in, float *out) {{
+{missing}{blank}__device__ int shifted(int i) {{
+  {comment}return i + {shift};
+}}
+{added}__global__ void first(const float *in, float *out) {{
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  AT(out, i * WIDTH) = at(in, i + {offset}) + wide(in + 4 * i).y; {nolint}
+  AT(out, i * WIDTH) = at(in, shifted(i) + {offset}) + wide(in + 4 * i).y; {nolint}
 }}
 {between}template <int N> __global__ void {name}(const int *counts, float *out) {{
   for (int k = 0; counts[k] != threadIdx.x; ++k) out[(blockIdx.x * 256 + threadIdx.x) * N + k] += Other;
@@ -44,7 +47,8 @@ LINES = ["", "\n", "\n\n\n"]
 CHOICES = {"gap": LINES, "moved": LINES, "blank": LINES, "between": LINES, "stride": [32, 16, 1], "scale": [8, 1], "blocks": [4096, 8192],
            "silence": ["", "// NOLINT"], "nolint": ["", "// NOLINT"], "broken": ["", "int bad = nothing;\n"], "width": [16, 1],
            "offset": [0, 1], "name": ["walk", "scan"], "bytes": ["1 << 30", "1 << 20"], "rounds": [1, 50], "block": [256, 128],
-           "second": [32, 2], "other": [1, 2]}
+           "second": [32, 2], "other": [1, 2], "shift": [0, 4], "comment": ["", "// ...\n  "], "missing": ["", "#include <absent.h>\n"],
+           "missing_below": ["", '#include "gone.h"\n'], "added": ["", "__global__ void more(float *a) {\n  a[threadIdx.x] = 0;\n}\n"]}
 OPTIONS = [[], [], ["--kernel=first"], ["--gpu=a100"], ["--paths"], ["--warm-l2"], ["--block=64"]]
 
 
@@ -72,3 +76,13 @@ class Edits(InFolder):
             chosen[name] = draw.choice(CHOICES[name][1:])
             chosen["broken"] = chosen["broken"] if name == "broken" else ""
         self.assertGreater(len(reports), len(CHOICES) * 3 // 4)
+
+    def test_moved_kernels_of_the_measured_programs_equal_cold_ones(self):
+        draw = random.Random(30)
+        self.write("src/buffers.h", (ROOT / "test-inputs/measured/buffers.h").read_text(encoding="utf-8"))
+        for name in "idioms.cu", "unseen1.cu":
+            lines = (ROOT / "test-inputs/measured" / name).read_text(encoding="utf-8").splitlines(keepends=True)
+            self.write("src/a.cu", "".join(lines))
+            self.report(str(self.folder / "cache"), [])
+            self.write("src/a.cu", "".join(line + ("\n" if line.endswith((";\n", "}\n")) and draw.random() < 0.2 else "") for line in lines))
+            self.assertEqual(self.report(str(self.folder / "cache"), []), self.report("none", []), name)

@@ -154,6 +154,20 @@ class Output(InFolder):
             self.execute(PROGRAM, "--cuda-path=none", option, "a.cu", status=2, preexec_fn=limit_file_size)
             self.assertEqual({path.name: path.read_text() for path in self.folder.iterdir()}, files)
 
+    def test_a_terminal_shows_the_progress_of_a_long_run_and_a_pipe_does_not(self):
+        # The parse waits for this header, until the time is up.
+        os.mkfifo(self.folder / "slow.h")
+        self.write("a.cu", '#define SLOW "slow.h"\n#include SLOW\n' + STRIDED)
+        command = [PROGRAM, "--timeout=3", "--cuda-path=none", "a.cu"]
+        screen, terminal = os.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        subprocess.run(command, cwd=self.folder, stderr=terminal, timeout=60)
+        shown = os.read(screen, 1 << 16).decode()
+        self.assertRegex(shown, r"analyzing a\.cu, \d s")
+        self.assertIn("timed out", shown.rpartition("\r\033[K")[2])
+        self.assertNotIn("analyzing", self.execute(*command, status=2))
+
     def test_a_closed_pipe_ends_it_quietly(self):
         self.write("a.cu", STRIDED)
         process = subprocess.Popen([PROGRAM, "report", "--cuda-path=none", "a.cu"], cwd=self.folder,

@@ -76,6 +76,13 @@ TEST(SharedRule, AFloatAtomicRetries) {
                       .payload = payload::Atomic{Collisions::Retry}};
   EXPECT_EQ(cost(atomic, strided(4)).transactions, 3);
   EXPECT_EQ(cost(atomic, strided(0)).transactions, 96);
+  // Of doubles, both halves of the warp swap in the first 16 rounds, and one in the other 16.
+  const Access wide{.space = Space::Shared,
+                    .operation = Operation::Atomic,
+                    .bytes = 8,
+                    .payload = payload::Atomic{Collisions::Retry}};
+  EXPECT_EQ(cost(wide, strided(8)).transactions, 6);
+  EXPECT_EQ(cost(wide, strided(0)).transactions, 16 * (1 + 4) + 16 * (1 + 2));
 }
 
 TEST(LocalRule, TheSameIndexInEveryLaneCoalesces) {

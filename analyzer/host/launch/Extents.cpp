@@ -9,12 +9,12 @@
 namespace warplint {
 namespace {
 
-// The values that indices take at one access.
+// The values that indices take within one nest of loops.
 class IndexRanges {
 public:
   // `bind` puts in the launch's shape and the arguments that are known.
-  IndexRanges(const Kernel &kernel, const Launch &launch, const Access &access,
-              const std::vector<size_t> &loops, Rewriter &bind) {
+  IndexRanges(const Kernel &kernel, const Launch &launch, const std::vector<size_t> &loops,
+              Rewriter &bind) {
     ExprMap<Expr> firstThread;
     for (unsigned axis = 0; axis < 3; ++axis) {
       variables[threadIdx(axis)] = {0, static_cast<double>(launch.block[axis]) - 1};
@@ -23,10 +23,9 @@ public:
           {{threadIdx(axis), constant(0, Int32)}, {blockIdx(axis), constant(0, Int32)}});
     }
     variables[laneNumber()] = {0, WarpSize - 1};
-    addConjuncts(bind(access.guard), conditions);
     for (const size_t index : loops) {
       const Loop &loop = kernel.loops[index];
-      addConjuncts(bind(both(loop.guard, loop.continues)), conditions);
+      addConjuncts(bind(both(loop.guard, loop.continues)), ofLoops);
       const Expr last =
           solvedLastIteration(substitute(bind(loop.continues), firstThread), loop.depth);
       variables[iteration(loop.depth)] = {
@@ -36,7 +35,10 @@ public:
   }
 
   // From the first value to the last. A grid is rounded up, but a guard on the index cuts that off.
-  double spanOf(LinearForm index) const {
+  double spanOf(LinearForm index, const Expr &guard) const {
+    std::vector<Expr> conditions;
+    addConjuncts(guard, conditions);
+    conditions.insert(conditions.end(), ofLoops.begin(), ofLoops.end());
     std::erase_if(index.terms, [](const LinearForm::Term &term) {
       return term.value.dependsOn(source::Unknowable | source::Parameter | source::Object);
     });
@@ -67,7 +69,26 @@ private:
   }
 
   ExprMap<Interval> variables;
-  std::vector<Expr> conditions;
+  std::vector<Expr> ofLoops; // the conditions under which they run
+};
+
+// Unrolling gives many accesses one nest.
+class RangesByNest {
+public:
+  RangesByNest(const Kernel &kernel, const Launch &launch, Rewriter &bind)
+      : kernel(kernel), launch(launch), bind(bind), nests(kernel.loopsAround(Step::Kind::Access)) {}
+
+  double spanAt(size_t access, const LinearForm &index) {
+    return known.try_emplace(nests[access], kernel, launch, nests[access], bind)
+        .first->second.spanOf(index, bind(kernel.accesses[access].guard));
+  }
+
+private:
+  const Kernel &kernel;
+  const Launch &launch;
+  Rewriter &bind;
+  std::vector<std::vector<size_t>> nests;
+  std::map<std::vector<size_t>, IndexRanges> known;
 };
 
 Rewriter binderOf(const Kernel &kernel, const Launch &launch, const std::set<size_t> &open) {
@@ -103,16 +124,15 @@ std::map<size_t, uint64_t> contiguousStrides(const Kernel &kernel, const Launch 
   if (open.empty())
     return strides;
   Rewriter bind = binderOf(kernel, launch, open);
-  const std::vector<std::vector<size_t>> loops = kernel.loopsAround(Step::Kind::Access);
+  RangesByNest ranges(kernel, launch, bind);
   for (size_t position = 0; position < kernel.accesses.size(); ++position) {
     const Access &access = kernel.accesses[position];
     const LinearForm address = multiplyOut(bind(access.address));
     auto indices = indicesByStride(address, open);
     if (indices.empty())
       continue;
-    const IndexRanges ranges(kernel, launch, access, loops[position], bind);
     // A thread that takes several elements of a row has the later ones at an offset.
-    double coveredBytes = access.bytes + ranges.spanOf(address) +
+    double coveredBytes = access.bytes + ranges.spanAt(position, address) +
                           static_cast<double>(std::max<int64_t>(0, address.offset));
     for (auto &[parameter, index] : indices) {
       // The element's size, or 1 for a pitch in bytes.
@@ -122,7 +142,7 @@ std::map<size_t, uint64_t> contiguousStrides(const Kernel &kernel, const Launch 
       const double stride = std::min(
           LargestStride, multiple * std::ceil(coveredBytes / static_cast<double>(unit) / multiple));
       strides[parameter] = std::max(strides[parameter], static_cast<uint64_t>(stride));
-      coveredBytes = stride * (ranges.spanOf(index) + static_cast<double>(unit));
+      coveredBytes = stride * (ranges.spanAt(position, index) + static_cast<double>(unit));
     }
   }
   return strides;
@@ -131,7 +151,7 @@ std::map<size_t, uint64_t> contiguousStrides(const Kernel &kernel, const Launch 
 double widestReachBytes(const Kernel &kernel, const Launch &launch) {
   const std::set<size_t> none;
   Rewriter bind = binderOf(kernel, launch, none);
-  const std::vector<std::vector<size_t>> loops = kernel.loopsAround(Step::Kind::Access);
+  RangesByNest ranges(kernel, launch, bind);
   double widest = 0;
   for (size_t position = 0; position < kernel.accesses.size(); ++position) {
     const Access &access = kernel.accesses[position];
@@ -142,8 +162,7 @@ double widestReachBytes(const Kernel &kernel, const Launch &launch) {
     std::erase_if(address.terms,
                   [](const LinearForm::Term &term) { return !term.value.operands().empty(); });
     if (!address.terms.empty())
-      widest = std::max(widest,
-                        IndexRanges(kernel, launch, access, loops[position], bind).spanOf(address));
+      widest = std::max(widest, ranges.spanAt(position, address));
   }
   return widest;
 }

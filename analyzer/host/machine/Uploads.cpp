@@ -90,6 +90,11 @@ void Machine::passToKernel(ObjectId object, const std::set<Visitor> &visitors) {
                         ? *earlier
                         : History{cells};
   history.visitors.insert(visitors.begin(), visitors.end());
+  // Each launch gets a copy of the set, so a long one gives way to a kernel that may write
+  // anything.
+  constexpr size_t MostVisitors = 128;
+  if (history.visitors.size() > MostVisitors)
+    history.visitors = {Visitor()};
   history.owner = object;
   history.isOfVariable =
       (*this)[object].kind == HostObject::Kind::Unified && (*this)[object].global != nullptr;

@@ -55,7 +55,7 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::StoredValueKept: return "nvcc may keep the value that was stored or loaded here";
   case Why::Hoisted: return "the compiler may hoist it out of its loop";
   case Why::CarriedOver: return "nvcc may keep its value from an earlier iteration";
-  case Why::Speculated: return "nvcc may run it ahead of its test";
+  case Why::Speculated: return "nvcc is taken to run it ahead of its test";
   case Why::UnevenStructure:
     return "nvcc may move this structure's fields and padding in other pieces";
   case Why::UnchangedFields:
