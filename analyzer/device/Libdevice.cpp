@@ -14,6 +14,8 @@
 namespace warplint {
 namespace {
 
+constexpr int64_t PolynomialBytes = CoefficientTableBytes / 2;
+
 using llvm::Function;
 using llvm::IRBuilder;
 using llvm::StringRef;
@@ -215,7 +217,17 @@ bool readsCoefficients(StringRef name) {
 }
 
 // The table has the sine's and the cosine's polynomial, 64 bytes apart. The nearest multiple of a
-// quarter turn picks one, and three loads of 16 bytes read it.
+// quarter turn picks one.
+Expr coefficientOffset(StringRef name, const Expr &argument) {
+  const double quarterTurns = name.ends_with("pi") ? 2 : 2 / std::numbers::pi;
+  const Expr nearest = unary(
+      Op::Floor, binary(Op::FAdd, binary(Op::FMul, argument, floatConstant(quarterTurns, Float64)),
+                        floatConstant(0.5, Float64)));
+  return remainder(convert(Op::FloatToInt, nearest, Int64) + (name.contains("cos") ? 1 : 0), 2) *
+         PolynomialBytes;
+}
+
+// Three loads of 16 bytes read a polynomial.
 std::vector<Access> coefficientLoads(StringRef name, const Expr &argument, const Expr &table,
                                      unsigned identity) {
   Access load{.bytes = 16, .hint = CacheHint::ReadOnly, .base = table, .address = table};
@@ -224,21 +236,21 @@ std::vector<Access> coefficientLoads(StringRef name, const Expr &argument, const
     load.unknownReason = {Why::LibraryTable, name.str()};
     return {load};
   }
-  const double quarterTurns = name.ends_with("pi") ? 2 : 2 / std::numbers::pi;
-  const Expr nearest = unary(
-      Op::Floor, binary(Op::FAdd, binary(Op::FMul, argument, floatConstant(quarterTurns, Float64)),
-                        floatConstant(0.5, Float64)));
   // Where the argument cannot be computed, either polynomial is as likely.
-  const Expr quadrant =
+  const Expr offset =
       argument.dependsOn(source::Unknowable)
-          ? unknowable(Op::DataFunction, Int64,
-                       {argument.dependsOn(source::Thread) ? laneNumber() : blockIdx(0)},
-                       identity + 1, "quadrant")
-          : convert(Op::FloatToInt, nearest, Int64) + (name.starts_with("cos") ? 1 : 0);
+          ? remainder(unknowable(Op::DataFunction, Int64,
+                                 {argument.dependsOn(source::Thread) ? laneNumber() : blockIdx(0)},
+                                 identity + 1, "quadrant"),
+                      2) *
+                PolynomialBytes
+          : coefficientOffset(name, argument);
   load.doubt = {Why::SharedTableReading};
   std::vector<Access> loads(3, load);
-  for (const auto [index, each] : llvm::enumerate(loads))
-    each.address = table + remainder(quadrant, 2) * 64 + static_cast<int64_t>(16 * index);
+  for (const auto [index, each] : llvm::enumerate(loads)) {
+    each.site = {.offset = static_cast<int64_t>(16 * index)};
+    each.address = table + offset + static_cast<int64_t>(16 * index);
+  }
   return loads;
 }
 

@@ -24,6 +24,8 @@ std::optional<Expr> valueOfLibdeviceCall(llvm::StringRef name, const std::vector
 // Double-precision sines and cosines take their polynomial from a table in global memory.
 inline constexpr uint64_t CoefficientTableBytes = 128;
 bool readsCoefficients(llvm::StringRef name);
+// Where in the table its polynomial starts.
+Expr coefficientOffset(llvm::StringRef name, const Expr &argument);
 std::vector<Access> coefficientLoads(llvm::StringRef name, const Expr &argument, const Expr &table,
                                      unsigned identity);
 

@@ -198,11 +198,11 @@ void Optimizer::optimize(Function &kernel) {
   const std::vector<Instruction *> merged = run(kernel, MergeArms);
   markMergedAccesses(kernel, merged);
   run(kernel, TidyKernel);
-  hoistSpeculatedLoads(kernel);
   numberStretches(kernel);
   // To nvcc an asm statement is a closed box, so only now is it opened.
   if (liftInlineAssembly(kernel))
     simplifyLifted(kernel);
+  hoistSpeculatedLoads(kernel);
 }
 
 void Optimizer::tidyLifted(Function &kernel) {

@@ -4,6 +4,7 @@
 #include "analyzer/device/CodeOfValues.h"
 #include "analyzer/semantics/Semantics.h"
 
+#include "analyzer/device/Libdevice.h"
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -139,6 +140,18 @@ private:
     code.siteBlocks.push_back(code.blocks.size() - 1);
   }
 
+  // Returns whether the call is a sine or a cosine that reads its table.
+  bool requestCoefficients(const llvm::CallBase &call) {
+    const llvm::StringRef name = call.getCalledOperand()->getName();
+    if (!readsCoefficients(name) || !notes.accesses.contains(&call) ||
+        kernel.accesses[notes.accesses.lookup(&call).front()].unknownReason)
+      return false;
+    const Expr argument = writer.leafOf(scalar(call.getArgOperand(call.arg_size() - 1)));
+    request(call, false,
+            writer.write(values.objects.coefficientTable() + coefficientOffset(name, argument)));
+    return true;
+  }
+
   Registers registersOf(const llvm::Instruction &instruction) {
     Registers registers;
     if (isa<llvm::PHINode>(instruction)) {
@@ -261,7 +274,8 @@ private:
       addBlockOperation(*operation);
       return {};
     }
-    addEffectsOf(call);
+    if (!requestCoefficients(call))
+      addEffectsOf(call);
     const Parts parts = partsOf(call);
     if (llvm::all_of(call.args(), [](const llvm::Value *one) {
           return scalarTypeOf(*one->getType()).has_value();

@@ -61,7 +61,7 @@ void L2Model::predictReads(const Stream &stream, const std::vector<CacheEvents> 
     const double firstTouchShare = ratio(fromL1.newUnits, total.newUnits);
     const double misses = missesOf(fromL1);
     const double warm = warmUnits * firstTouchShare;
-    const double fetched = misses - warm;
+    const double fetched = std::max(0.0, misses - warm); // if all is warm, the rest is rounding
     WARPLINT_ASSERT(isAtMost(warm, misses));
     if (bound.accesses[index].access.isAtomic()) {
       // An atomic goes to its home, which fetches a pair only for a request from afar.

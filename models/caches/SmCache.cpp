@@ -273,8 +273,9 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
     line.writtenBytes[sector] |= touch.bytes[sector];
     const bool isWhole = line.writtenBytes[sector] == WholeSector;
     events.partialSectors += touch.bytes[sector] == WholeSector && !isPartOfWord ? 0 : sent;
-    // It leaves whole if each piece after the first has joined.
-    if (isWhole && wasDirty && !wasWhole && merged > 0)
+    // It leaves whole if each piece after the first has joined, which takes one warp's row of
+    // stores.
+    if (isWhole && wasDirty && !wasWhole && merged > 0 && line.lastWarp == touch.warp)
       events.joinedSectors += std::pow(
           merged, SectorBytes / static_cast<double>(std::popcount(touch.bytes[sector])) - 1);
     if (!wasDirty && !access.isAtomic() && (line.everWritten & bit) != 0)

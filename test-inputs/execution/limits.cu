@@ -36,7 +36,7 @@ __global__ void handsOver(int *out) {
 
 // Eight warps outlast the budget and one does not. Each makes 20,000 requests.
 __global__ void longWarps(volatile int *out) {
-  for (int step = 0; step < 20000; step = __shfl_xor_sync(~0U, step, 1) + 1)
+  for (int step = 0; step < 20000; step += __popc(__ballot_sync(~0U, threadIdx.x % 32 == step * step % 32)))
     out[threadIdx.x] = step; //! store requests=160000 basis=estimated reason~"its first warp stands for the others"
 }
 

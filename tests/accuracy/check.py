@@ -18,7 +18,7 @@ BARS = {
                  "l2_hit=1.8 dram_read=2.8 dram_write=7.4 duration=10.9",
     "h100-edges.json": "global=100 shared=100 local=100 texture=97 silent=100 l1_load_hit=0.1 l1_hit=0.4",
     "h100-mechanisms.json": "global=100 local=100 warned=81 silent=100 l1_load_hit=2.9 l1_hit=2 l2_hit=3.2 dram_read=3 "
-                            "dram_write=6.6 duration=17.7",
+                            "dram_write=6.6 duration=15.9",
     "h100-fragments.json": "global=100 shared=100 silent=100 l1_load_hit=0.1 l1_hit=0.6",
     "h100-tiles.json": "global=100 shared=100 silent=100 l1_load_hit=0.1 l1_hit=1.1 l2_hit=3.3 dram_read=2 dram_write=3.1 "
                        "duration=20.4",
@@ -28,13 +28,13 @@ BARS = {
                        "dram_write=5.9 duration=12.7",
     "h100-unseen-stencils.json": "global=100 silent=100 l1_load_hit=0.5 l1_hit=0.8 l2_hit=0.9 dram_read=3.2 dram_write=2.7 "
                                  "duration=12.2",
-    "h100-reuse.json": "global=97 shared=100 local=100 warned=70 silent=100 l1_load_hit=6.9 l1_hit=5.8 l2_hit=2.9 "
+    "h100-reuse.json": "global=97 shared=100 local=100 warned=70 silent=100 l1_load_hit=7.1 l1_hit=6 l2_hit=2.9 "
                        "dram_read=17.5 dram_write=16 duration=13.1",
-    "h200-reuse.json": "global=97 shared=100 local=100 warned=70 silent=100 l1_load_hit=7.1 l1_hit=5.9 l2_hit=3.5 "
+    "h200-reuse.json": "global=97 shared=100 local=100 warned=70 silent=100 l1_load_hit=7.3 l1_hit=6.1 l2_hit=3.5 "
                        "dram_read=19.8 dram_write=18.7 duration=12.5",
     "h100-retries.json": "global=5 silent=100 l1_load_hit=5.6 l1_hit=0.3 l2_hit=22.7 dram_read=0.1 duration=43.4",
-    "h100-waits.json": "global=89 shared=31 local=100 silent=100 duration=36.5",
-    "h200-chains.json": "silent=100 duration=20",
+    "h100-waits.json": "global=89 shared=31 local=100 silent=100 duration=32.5",
+    "h200-chains.json": "warned=100 silent=100 duration=17",
 }
 
 

@@ -98,7 +98,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"atomic_by_warp", "atomicAdd(sum, in[i]);", "sum[1 + i] = atomicAdd(sum, in[i]);"},
         {"own_vectors", "++k) sum", "++k) if (sum < 9) sum"},
         {"own_vectors", "16 * i + k", "16 * i + 1 + k"},
-        {"written_vectors", "  out[4 * i + 2]", "  if (value > 0) out[4 * i + 2]"},
+        {"written_vectors", "  out[4 * i + 2]", "  if (in[i] > 0) out[4 * i + 2]"},
         {"four_each", "  out[i] =", "  if (value > 9) out[i] ="},
         {"four_each", "void launch", "void *address = (void *)brighten;\nvoid launch"},
         {"warp_per_row", "= own[j] * most", "= out[row * n + j - (j > 0)] * most"},

@@ -29,8 +29,8 @@ class Cache(InFolder):
     def test_parallel_and_later_runs_give_what_a_cold_one_does(self):
         for process in [self.start() for _ in range(4)]:
             self.assertEqual(process.communicate()[0], self.cold)
-        # For each side, two layers of headers with their records, and what was made of it; and the predictions.
-        self.assertEqual(len(list(self.cache.glob("llvmcache-*"))), 11)
+        # For each side, two layers of headers with their records, and what was made of it; the kernels, the run and the predictions.
+        self.assertEqual(len(list(self.cache.glob("llvmcache-*"))), 13)
         self.assertEqual(self.report(self.cache), self.cold)
 
     def test_a_damaged_entry_is_made_again(self):

@@ -66,17 +66,23 @@ HostModule compileSource(const ProgramSource &source, const Scope &scope) {
 
 ProgramWorkload evaluateModules(llvm::ArrayRef<const HostModule *> modules, const Scope &scope,
                                 const std::string &file) {
-  const std::optional<DiskCache> cache = modules.size() > 1 ? DiskCache::open() : std::nullopt;
+  // An edit within a kernel leaves its file's module as it was, unless it moves the host's lines.
+  const std::optional<DiskCache> cache = DiskCache::open();
   std::string key = "workload " + buildStamp() + evaluationKey(scope, file);
-  for (const HostModule *module : modules)
-    key += cache ? llvm::utohexstr(llvm::xxh3_64bits(save(*module))) : "";
-  if (std::optional<ProgramWorkload> known = cached<ProgramWorkload>(cache, key))
-    return *std::move(known);
+  std::vector<Digest> versions;
+  for (const HostModule *module : modules) {
+    key += module->file + module->cacheKey;
+    versions.push_back(digestOf(*module));
+  }
+  using Entry = std::pair<std::vector<Digest>, ProgramWorkload>;
+  if (std::optional<Entry> known = cached<Entry>(cache, key); known && known->first == versions)
+    return std::move(known->second);
   ProgramWorkload workload{evaluateProgram(modules, scope.gpu, inputOf(scope, file))};
   workload.sites = std::exchange(workload.rest.sites, {});
+  Entry entry(std::move(versions), std::move(workload));
   if (cache)
-    cache->store(key, save(workload));
-  return workload;
+    cache->store(key, save(entry));
+  return std::move(entry.second);
 }
 
 void rememberProgram(const HostProgram &program) {
