@@ -25,19 +25,6 @@ namespace {
 // Each access's guard is evaluated on its own, so a chain of early returns costs its square.
 constexpr unsigned MostConditions = 200;
 
-// LLVM calls a function's second `i` something like `i13`. A dot keeps such a suffix apart.
-void restoreVariableNames(llvm::Function &function,
-                          const std::set<std::string, std::less<>> &names) {
-  for (llvm::Instruction &instruction : function.getEntryBlock()) {
-    if (!llvm::isa<llvm::AllocaInst>(instruction))
-      continue;
-    std::string name = instruction.getName().str();
-    while (!name.empty() && llvm::isDigit(name.back()) && !names.contains(name))
-      name.pop_back();
-    instruction.setName(name + ".");
-  }
-}
-
 // nvcc does not unroll a loop whose trip count would take a division to find.
 bool hasConstantStep(const Loop &loop) {
   const Expr &test = isNegation(loop.continues) ? loop.continues[0] : loop.continues;
@@ -239,9 +226,6 @@ void deriveFromIr(llvm::Module &module,
   const uint64_t widestGlobal = widestGlobalAccessOn(architecture);
   SourcePlaces places(module, source.userFiles);
   Optimizer optimizer(module, architecture, widestGlobal);
-  for (llvm::Function &function : module)
-    if (!function.isDeclaration())
-      restoreVariableNames(function, source.variableNames);
   for (const auto &[function, kernel] : kernels) {
     for (llvm::Argument &argument : function->args())
       if (options.arePointersRestrict && argument.getType()->isPointerTy())

@@ -6,9 +6,11 @@
 #include "analyzer/frontend/Indexings.h"
 #include "analyzer/support/Parallel.h"
 
+#include "analyzer/frontend/ErrorLog.h"
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/TargetInfo.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
@@ -37,6 +39,31 @@ void markVariables(const GeneratedCode &code) {
   }
 }
 
+// LLVM calls a function's second `i` something like `i13`. A dot keeps such a suffix apart.
+void restoreVariableNames(const GeneratedCode &code) {
+  for (const auto &[global, origin] : code.origins) {
+    auto *function = const_cast<llvm::Function *>(llvm::dyn_cast<llvm::Function>(global));
+    const auto *declaration = llvm::dyn_cast<clang::FunctionDecl>(origin);
+    if (function == nullptr || function->isDeclaration() || declaration == nullptr)
+      continue;
+    llvm::StringSet<> names;
+    if (const clang::FunctionDecl *definition = declaration->getDefinition();
+        definition != nullptr && isUserCode(*definition))
+      for (const clang::Decl *inner : definition->decls())
+        if (const auto *variable = llvm::dyn_cast<clang::VarDecl>(inner);
+            variable != nullptr && !variable->isImplicit())
+          names.insert(variable->getName());
+    for (llvm::Instruction &instruction : function->getEntryBlock()) {
+      if (!llvm::isa<llvm::AllocaInst>(instruction))
+        continue;
+      std::string name = instruction.getName().str();
+      while (!name.empty() && llvm::isDigit(name.back()) && !names.contains(name))
+        name.pop_back();
+      instruction.setName(name + ".");
+    }
+  }
+}
+
 // Of the kernels, only the roots.
 llvm::Expected<GeneratedCode>
 generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, SourceFacts &source) {
@@ -56,8 +83,10 @@ generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, Source
       generateCode(parse, roots, spoilt, [&](const clang::FunctionDecl &function) {
         return function.hasAttr<clang::CUDAGlobalAttr>() && !wanted.contains(&function);
       });
-  if (code)
+  if (code) {
     markVariables(*code);
+    restoreVariableNames(*code);
+  }
   return code;
 }
 
@@ -180,14 +209,23 @@ llvm::Error deriveKernels(Parse &parse, Inventory &inventory, KnownKernels &know
   linkOtherFiles(*code->module, findDefinition, edited, source);
   deriveAll(*code, wanted, parse.context().getTargetInfo().getTargetOpts().CPU, source, options,
             threads);
+  // A kernel that is not instantiated again would not show them again.
+  const bool hasErrors =
+      !parse.spoiltDeviceCode().empty() ||
+      llvm::any_of(parse.log().errors(), std::mem_fn(&ErrorLog::Error::isOfInstantiation));
   for (const auto [parsed, root, symbol, reach] :
        llvm::zip(wanted, roots, code->symbols, reaches)) {
+    const clang::FunctionDecl &kernel = *root.getDecl()->getAsFunction();
     // Clang makes the name of a file's own kernel unique, and nvcc does not.
     parsed->symbol = llvm::StringRef(symbol).split("__intern__").first;
     if (std::ranges::count(parsed->kernel.objects, Space::Shared, &Object::space) > 0)
-      parsed->kernel.indexings = indexingsOf(*root.getDecl()->getAsFunction());
-    if (reach.isSelfContained && !parsed->failure && parse.spoiltDeviceCode().empty())
-      known.remember(*root.getDecl()->getAsFunction(), reach.functions, parse.text(), *parsed);
+      parsed->kernel.indexings = indexingsOf(kernel);
+    if (!reach.isSelfContained || parsed->failure || hasErrors)
+      continue;
+    // The IR lacks what a constant has ruled out, which may yet get an error.
+    std::vector<const clang::FunctionDecl *> functions = functionsRunBy(kernel);
+    llvm::append_range(functions, reach.functions);
+    known.remember(kernel, functions, parse.text(), *parsed);
   }
   return llvm::Error::success();
 }

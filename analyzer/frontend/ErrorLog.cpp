@@ -43,7 +43,8 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
       sema != nullptr && sema->CurContext != nullptr ? sema->getCurFunctionDecl() : nullptr;
   llvm::SmallString<128> message;
   diagnostic.FormatDiagnostic(message);
-  logged.push_back({diagnostic.getLocation(), message.str().str(), function, diagnostic.getID()});
+  logged.push_back({diagnostic.getLocation(), message.str().str(), function, diagnostic.getID(),
+                    sema != nullptr && sema->inTemplateInstantiation()});
 }
 
 bool ErrorLog::Error::hidesTheRest() const {

@@ -24,6 +24,7 @@ public:
     std::string message;
     const clang::FunctionDecl *function; // being parsed or instantiated at the time
     unsigned id;
+    bool isOfInstantiation;
 
     // A comment or an #if that never ends.
     bool hidesTheRest() const;

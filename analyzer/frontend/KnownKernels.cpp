@@ -64,6 +64,11 @@ bool KnownKernels::recall(const clang::FunctionDecl &kernel, const TextParts &te
         line != stored.lines.end())
       location.line = text.lineNumberOf(line->second);
   });
+  // The compiler names lambdas and unnamed structures by their lines.
+  stored.kernel.name = parsed.kernel.name;
+  stored.kernel.spelling = parsed.kernel.spelling;
+  for (const auto [old, present] : llvm::zip(stored.kernel.parameters, parsed.kernel.parameters))
+    old.structure = present.structure;
   parsed.kernel = std::move(stored.kernel);
   parsed.symbol = std::move(stored.symbol);
   return true;

@@ -4,12 +4,13 @@
 #include "analyzer/frontend/KernelNames.h"
 #include "analyzer/frontend/Prefix.h"
 #include "analyzer/frontend/SourceMarks.h"
+#include "analyzer/frontend/TextParts.h"
 #include "analyzer/support/storage/DiskCache.h"
 
-#include "analyzer/frontend/TextParts.h"
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/Stack.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -35,7 +36,12 @@ struct Parse::State {
 
   // Clang takes a function with a skipped body for one that is instantiated already.
   void chooseWhetherToSkip(clang::FunctionDecl &kernel) {
-    kernel.setHasSkippedBody(!kernel.isInvalidDecl() && isNeedless(kernel, text()));
+    // The kernels that it launches are instantiated with it.
+    bool launches = false;
+    forEachStatement(asWritten(kernel).getBody(), [&](const clang::Stmt &statement) {
+      launches |= llvm::isa<clang::CUDAKernelCallExpr>(statement);
+    });
+    kernel.setHasSkippedBody(!kernel.isInvalidDecl() && !launches && isNeedless(kernel, text()));
     // Nothing else would tell of it. One that is instantiated keeps the same place in the list.
     if (isInLibrary(kernel))
       topLevel.push_back(&kernel);

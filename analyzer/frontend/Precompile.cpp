@@ -13,23 +13,31 @@
 namespace warplint {
 namespace {
 
-// A missing header is the one error that leaves a sound AST.
+// A missing header is the one error that leaves a sound AST. Outside a preamble, the file's own
+// parse may or may not read a header again, so there only the source's own includes may be missing.
 class ErrorWatcher : public clang::DiagnosticConsumer {
 public:
+  explicit ErrorWatcher(bool isOfPreamble) : isOfPreamble(isOfPreamble) {}
+
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &diagnostic) override {
     if (level < clang::DiagnosticsEngine::Error || NumErrors > 0)
       return;
     clang::SourceLocation place = diagnostic.getLocation();
-    if (place.isValid() && diagnostic.getID() == clang::diag::err_pp_file_not_found) {
-      const clang::SourceManager &sources = diagnostic.getSourceManager();
-      missingHeaders.emplace_back(locationIn(sources, place), diagnostic.getArgStdStr(0));
+    if (place.isInvalid()) {
+      ++NumErrors;
+      return;
+    }
+    const clang::SourceManager &sources = diagnostic.getSourceManager();
+    const bool isInSource = sources.isWrittenInMainFile(sources.getExpansionLoc(place));
+    if (diagnostic.getID() == clang::diag::err_pp_file_not_found && (isOfPreamble || isInSource)) {
+      Location location = locationIn(sources, place);
+      location.file = isInSource ? "" : location.file;
+      if (isOfPreamble)
+        missingHeaders.emplace_back(location, diagnostic.getArgStdStr(0));
       return;
     }
     ++NumErrors;
-    if (place.isInvalid())
-      return;
-    const clang::SourceManager &sources = diagnostic.getSourceManager();
     for (place = sources.getExpansionLoc(place);
          place.isValid() && !sources.isWrittenInMainFile(place);)
       place = sources.getIncludeLoc(sources.getFileID(place));
@@ -39,6 +47,9 @@ public:
 
   std::vector<std::pair<Location, std::string>> missingHeaders;
   size_t soundBytes = 0;
+
+private:
+  bool isOfPreamble;
 };
 
 class Generator : public clang::PCHGenerator {
@@ -124,7 +135,7 @@ Precompiled precompile(std::vector<std::string> words, const std::string &source
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), files.all);
   clang::tooling::ToolInvocation invocation(words, std::make_unique<Action>(result, facts, side),
                                             manager.get());
-  ErrorWatcher errors;
+  ErrorWatcher errors(side.has_value());
   invocation.setDiagnosticConsumer(&errors);
   if (!invocation.run() || !result->IsComplete)
     return {"", errors.soundBytes};

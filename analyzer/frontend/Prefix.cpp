@@ -147,7 +147,7 @@ public:
                : 0;
   }
 
-  HeaderFacts facts; // of all that were added
+  HeaderFacts facts; // of the last that was added
 
 private:
   // Returns the bytes before its first error. The command's last two words name the layer below,
@@ -167,19 +167,8 @@ private:
     files.builtIn->addFile(name, 0, std::move(layer->header));
     words.resize(words.size() - 2);
     words.insert(words.end(), {"-include-pch", name});
-    addFacts(std::move(layer->record.facts), source, side.has_value());
+    facts = std::move(layer->record.facts);
     return text.size();
-  }
-
-  // The file's own parse reads the leading system includes again, but not a preamble's.
-  void addFacts(HeaderFacts more, const std::string &source, bool isPreamble) {
-    facts.userFiles.merge(more.userFiles);
-    facts.macroUses.merge(more.macroUses);
-    for (const auto &[place, header] : more.missingHeaders)
-      if (place.file != source)
-        facts.missingHeaders.emplace_back(place, header);
-      else if (isPreamble)
-        facts.missingHeaders.emplace_back(Location{"", place.line, place.column}, header);
   }
 
   struct Record {

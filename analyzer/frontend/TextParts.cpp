@@ -23,8 +23,9 @@ struct UserFile {
   StringRef contents;
   llvm::SmallVector<StringRef, 0> lines = {};   // the first is line 1
   std::map<unsigned, LineRange> functions = {}; // by their first lines
-  std::set<unsigned> numbered = {};             // whose own numbers are part of the program
-  std::set<unsigned> counting = {};             // that change what __COUNTER__ gives later
+  bool hasRawString = contents.contains("R\"");
+  std::set<unsigned> numbered = {}; // whose own numbers are part of the program
+  std::set<unsigned> counting = {}; // that change what __COUNTER__ gives later
 };
 using UserFiles = std::map<clang::FileID, UserFile>;
 
@@ -136,10 +137,10 @@ void addFunctionsIn(const clang::DeclContext &scope, const clang::SourceManager 
   }
 }
 
-// A backslash joins lines, and a comment may end a block of comment.
+// A backslash joins lines, a comment may end a block of comment, and a raw string keeps both.
 bool isIdle(const UserFile &file, unsigned line) {
   const StringRef text = file.lines[line - 1].trim();
-  return (text.empty() || (text.starts_with("//") && !text.contains("*/"))) &&
+  return !file.hasRawString && (text.empty() || (text.starts_with("//") && !text.contains("*/"))) &&
          !text.ends_with("\\") && (line == 1 || !file.lines[line - 2].rtrim().ends_with("\\"));
 }
 

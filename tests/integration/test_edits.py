@@ -51,6 +51,24 @@ CHOICES = {"gap": LINES, "moved": LINES, "blank": LINES, "between": LINES, "stri
            "missing_below": ["", '#include "gone.h"\n'], "added": ["", "__global__ void more(float *a) {\n  a[threadIdx.x] = 0;\n}\n"]}
 OPTIONS = [[], [], ["--kernel=first"], ["--gpu=a100"], ["--paths"], ["--warm-l2"], ["--block=64"]]
 
+# Each is a source, and an edit of it.
+LAUNCH = "int main() {{ float *p; cudaMalloc(&p, 1 << 20); {} }}\n"
+TRAPS = {
+    "a lambda moves": ("// top\ntemplate <class F> __global__ void each(F f) {\n  f(threadIdx.x);\n}\n"
+                       + LAUNCH.format("each<<<4, 128>>>([=] __device__(int i) { p[2 * i] = 1; });"), "// top", "// top\n"),
+    "a class has an error": ("// top\ntemplate <class T> struct S { static_assert(sizeof(T) == 1); };\n"
+                             "template <class T> __global__ void k(T *p) {\n  p[threadIdx.x] = sizeof(S<T> *);\n  S<T> unused;\n}\n"
+                             + LAUNCH.format("k<<<4, 128>>>(p);"), "// top", "// top\n"),
+    "dead code gets an error": ("template <class T> __device__ void slow(T *p) {\n  p[0] = 1;\n}\n"
+                                "template <class T> __global__ void k(T *p) {\n  if (sizeof(T) == 1) slow(p);\n  p[threadIdx.x] = 1;\n}\n"
+                                + LAUNCH.format("k<<<4, 128>>>(p);"), "p[0] =", "p[0].x ="),
+    "another function names a variable": ("__global__ void k(float *p, int n) {\n  for (int i = 0; i < n; ++i) p[i] = 0;\n"
+                                          "  for (int i = 0; i < n; ++i) p[threadIdx.x * i] = 1;\n}\n"
+                                          + LAUNCH.format("k<<<4, 128>>>(p, 9);"), "float *p;", "float *p; int i1, i2, i3;"),
+    "a raw string grows": ('constexpr char Text[] = R"(a\n)";\n__global__ void k(float *p) {\n  p[threadIdx.x * sizeof(Text)] = 1;\n}\n'
+                           + LAUNCH.format("k<<<4, 128>>>(p);"), "(a", "(a\n"),
+}
+
 
 class Edits(InFolder):
     def report(self, cache, options):
@@ -76,6 +94,13 @@ class Edits(InFolder):
             chosen[name] = draw.choice(CHOICES[name][1:])
             chosen["broken"] = chosen["broken"] if name == "broken" else ""
         self.assertGreater(len(reports), len(CHOICES) * 3 // 4)
+
+    def test_edits_that_reach_a_kernel_in_roundabout_ways(self):
+        for name, (text, old, new) in TRAPS.items():
+            self.write("src/a.cu", text)
+            self.report(str(self.folder / "cache"), [])
+            self.write("src/a.cu", text.replace(old, new))
+            self.assertEqual(self.report(str(self.folder / "cache"), []), self.report("none", []), name)
 
     def test_moved_kernels_of_the_measured_programs_equal_cold_ones(self):
         draw = random.Random(30)

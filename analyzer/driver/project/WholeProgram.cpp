@@ -1,6 +1,7 @@
 #include "analyzer/driver/project/Jobs.h"
 
 #include "analyzer/driver/project/Workers.h"
+
 #include <llvm/Support/Path.h>
 
 namespace warplint {
