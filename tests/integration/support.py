@@ -17,7 +17,6 @@ TORCH_HOME = ROOT / "build/python"
 WITH_TORCH = dict(PACKAGE, CONDA_PREFIX=str(TORCH_HOME), PATH=f"{Path(PROGRAM).parent}:{TORCH_HOME}/bin:{os.environ['PATH']}")
 WITH_TORCH.pop("WARPLINT_PYTHON", None)
 needs_torch = unittest.skipUnless((TORCH_HOME / ".complete").exists(), "`./dev python` installs PyTorch and Triton")
-NO_GPU = dict(os.environ, CUDA_VISIBLE_DEVICES="")
 # One warning, on line 2.
 STRIDED = """__global__ void copy(const float *in, float *out) {
   out[threadIdx.x] = in[(blockIdx.x * 256 + threadIdx.x) * 32];
@@ -30,6 +29,11 @@ def toolkit_headers():
     """nvcc is asked, as the one on the PATH may be a script that lies outside its toolkit."""
     rule = subprocess.run([NVCC, "-M", "-x", "cu", os.devnull], capture_output=True, text=True, check=True).stdout
     return Path(re.search(r"^\s*(.*)/cuda_runtime\.h ", rule, flags=re.M)[1].replace("\\ ", " ")).resolve()
+
+
+# The loader may not know of a toolkit that is only on the PATH.
+LIBRARY_PATH = [os.environ.get("LD_LIBRARY_PATH"), NVCC and str(toolkit_headers().parent / "lib")]
+NO_GPU = dict(os.environ, CUDA_VISIBLE_DEVICES="", LD_LIBRARY_PATH=os.pathsep.join(filter(None, LIBRARY_PATH)))
 
 
 def blocks_of(page, *kinds):
