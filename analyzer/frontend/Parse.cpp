@@ -168,7 +168,7 @@ protected:
 
 private:
   void reportMissingHeaders() {
-    clang::CompilerInstance &compiler = getCompilerInstance();
+    const clang::CompilerInstance &compiler = getCompilerInstance();
     const clang::SourceManager &sources = compiler.getSourceManager();
     for (const auto &[place, header] : state.command.preamble.missingHeaders) {
       const clang::OptionalFileEntryRef file =

@@ -21,6 +21,14 @@ double mergedShare(const L1Calibration &l1, double linesInRequest) {
          2;
 }
 
+// A sector that this piece completes leaves whole if each piece after the first has joined. That
+// takes one warp's row of stores (`writeFields`).
+double shareLeavingWhole(uint32_t bytesBefore, uint32_t piece, double merged) {
+  const double pieces = SectorBytes / static_cast<double>(std::popcount(piece));
+  return bytesBefore != 0 && bytesBefore != WholeSector && merged > 0 ? std::pow(merged, pieces - 1)
+                                                                      : 0;
+}
+
 // The sectors of the aligned units of `unitBytes` that hold one of `sectors`.
 uint8_t wholeUnits(uint8_t sectors, unsigned unitBytes) {
   if (unitBytes == SectorBytes || sectors == 0)
@@ -249,6 +257,7 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
                           storedLines - line.lastStore < l1.storeBufferLines && !bypasses &&
                           !isPartOfWord;
   const double merged = isBuffered ? mergedShare(l1, static_cast<double>(linesInRequest)) : 0;
+  const double mergedInWarp = line.lastWarp == touch.warp ? merged : 0;
   line.lastStore = ++storedLines;
   clean(line, events);
   const int newlyWritten = std::popcount<uint8_t>(touch.sectors & ~line.everWritten);
@@ -260,8 +269,8 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
     events.newUnits += newlyWritten;
   forEachBit(touch.sectors, [&](unsigned sector) {
     const uint8_t bit = 1U << sector;
-    const bool wasDirty = line.writtenBytes[sector] != 0;
-    const bool wasWhole = line.writtenBytes[sector] == WholeSector;
+    const uint32_t before = line.writtenBytes[sector];
+    const bool wasDirty = before != 0;
     const double sent = wasDirty ? 1 - merged : 1;
     const int hits = bypasses ? 0 : touch.lookups[sector] - (line.hasTag ? 0 : 1);
     WARPLINT_ASSERT(hits >= 0);
@@ -273,11 +282,8 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
     line.writtenBytes[sector] |= touch.bytes[sector];
     const bool isWhole = line.writtenBytes[sector] == WholeSector;
     events.partialSectors += touch.bytes[sector] == WholeSector && !isPartOfWord ? 0 : sent;
-    // It leaves whole if each piece after the first has joined, which takes one warp's row of
-    // stores.
-    if (isWhole && wasDirty && !wasWhole && merged > 0 && line.lastWarp == touch.warp)
-      events.joinedSectors += std::pow(
-          merged, SectorBytes / static_cast<double>(std::popcount(touch.bytes[sector])) - 1);
+    events.joinedSectors +=
+        isWhole ? shareLeavingWhole(before, touch.bytes[sector], mergedInWarp) : 0;
     if (!wasDirty && !access.isAtomic() && (line.everWritten & bit) != 0)
       events.lostUnits += 1;
     if ((line.inL2 & bit) == 0)

@@ -44,7 +44,7 @@ protected:
     const EditedFiles edited = {{canonicalPath("unsaved.cu"), text}};
     std::set<std::string> names;
     Parse parse = llvm::cantFail(
-        parseFile(clangCommand("unsaved.cu", {}, {}, *findGpu("h100")), edited,
+        parseFile(clangCommand("unsaved.cu", {}, {}, findGpu("h100").value_or(Gpu())), edited,
                   [&](const clang::FunctionDecl &kernel, const TextParts &parts) {
                     return known.has(kernel, parts) || !names.insert(nameOfKernel(kernel)).second;
                   }));

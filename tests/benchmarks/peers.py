@@ -148,7 +148,7 @@ def host_programs(warplint: str) -> None:
         Path("host.cu").write_text(random_host.program(seed), encoding="utf-8")
         times.append(run(warplint, "-j1", "host.cu")[0])
     median = statistics.median(times)
-    print(f"200 random host programs: a median of {median:.2f} s; seed {times.index(max(times))} takes {max(times) / median:.1f} times that")
+    print(f"200 random host programs: a median of {median:.2f} s; seed {times.index(max(times))} takes {max(times) / median:.1f} of that")
 
 
 def project(warplint: str) -> None:

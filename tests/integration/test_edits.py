@@ -109,5 +109,5 @@ class Edits(InFolder):
             lines = (ROOT / "test-inputs/measured" / name).read_text(encoding="utf-8").splitlines(keepends=True)
             self.write("src/a.cu", "".join(lines))
             self.report(str(self.folder / "cache"), [])
-            self.write("src/a.cu", "".join(line + ("\n" if line.endswith((";\n", "}\n")) and draw.random() < 0.2 else "") for line in lines))
+            self.write("src/a.cu", "".join(line + "\n" * (line.endswith((";\n", "}\n")) and draw.random() < 0.2) for line in lines))
             self.assertEqual(self.report(str(self.folder / "cache"), []), self.report("none", []), name)
