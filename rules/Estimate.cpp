@@ -59,15 +59,15 @@ namespace {
 // A warp waits for the slowest of its loop's loads, and no tile serves one whose lanes lie apart,
 // or that reads each sector once.
 bool waitsForOthers(const Subject &subject, const RuleInput &input) {
-  const std::vector<std::vector<size_t>> nests = input.kernel.loopsAround(Step::Kind::Access);
+  const std::vector<size_t> nest = input.kernel.loopsAroundAccess(subject.sources[0]->copies[0]);
   return std::ranges::any_of(input.prediction.accesses, [&](const SourceAccess &source) {
     const Access &other = input.accessOf(source);
     const RequestCost &cost = source.total.cost;
     return other.space == Space::Global && !other.writes() && cost.requests > 0 &&
            !doTheSame(other, *subject.access) &&
-           nests[source.copies[0]] == nests[subject.sources[0]->copies[0]] &&
            (cost.transactions > 4 * cost.ideal ||
-            Subject{&other, {}, source.total}.readsOfEachSector() < 2);
+            Subject{&other, {}, source.total}.readsOfEachSector() < 2) &&
+           input.kernel.loopsAroundAccess(source.copies[0]) == nest;
   });
 }
 

@@ -78,21 +78,20 @@ private:
     for (const llvm::Value *operand : instruction.operand_values())
       start = std::max(start, ready.lookup(operand));
     double cycles = cost.cyclesOn(latencies);
-    // A load from shared memory stays behind a store that it may read.
-    if (const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
-        address != nullptr &&
-        address->getType()->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED) {
-      start = std::max(start, lastSharedStore);
-      if (llvm::isa<llvm::StoreInst>(instruction))
-        lastSharedStore = start;
-      else
+    if (const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction)) {
+      const unsigned space = address->getType()->getPointerAddressSpace();
+      const bool isShared = space == llvm::NVPTXAS::ADDRESS_SPACE_SHARED;
+      // At a fixed address, constant memory is an operand and needs no load (`readTableAlone`).
+      const bool isTable =
+          space == llvm::NVPTXAS::ADDRESS_SPACE_CONST && !llvm::isa<llvm::Constant>(address);
+      // A load from shared memory stays behind a store that it may read.
+      if (isShared)
+        start = std::max(start, lastSharedStore);
+      if (llvm::isa<llvm::LoadInst>(instruction) && (isShared || isTable))
         cycles = latencies.sharedLoad;
+      else if (isShared)
+        lastSharedStore = start;
     }
-    // So long does one from constant memory take, unless it is an operand (`readTableAlone`).
-    if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-        load != nullptr && load->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_CONST &&
-        !llvm::isa<llvm::Constant>(load->getPointerOperand()))
-      cycles = latencies.sharedLoad;
     ready[&instruction] = start + cycles;
     end = std::max(end, start + cycles);
     issued += cost.instructions + cost.doubles;

@@ -2,6 +2,7 @@
 
 #include "analyzer/semantics/Semantics.h"
 
+#include "analyzer/device/ElementOffset.h"
 #include <llvm/Support/xxhash.h>
 
 namespace warplint {
@@ -72,19 +73,16 @@ Registers ValueTranslator::opaque(const llvm::Value &value, llvm::StringRef name
 }
 
 Register ValueTranslator::ofElementPointer(const llvm::GEPOperator &element) {
-  const unsigned bits = layout.getIndexTypeSizeInBits(element.getType());
-  llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4> indices;
-  llvm::APInt offset(bits, 0);
-  element.collectOffset(layout, bits, indices, offset);
+  const ElementOffset offset(element, layout);
   Register address = scalar(element.getPointerOperand());
-  for (const auto &[index, scale] : indices) {
+  for (const auto &[index, scale] : offset.scales) {
     const Register wide = writer.convert(Op::SExt, scalar(index), Int64);
     address = writer.binary(
         Op::Add, address,
         scale.isOne() ? wide
                       : writer.binary(Op::Mul, wide, writer.constant(scale.getSExtValue(), Int64)));
   }
-  return offsetBy(address, offset.getSExtValue());
+  return offsetBy(address, offset.constant.getSExtValue());
 }
 
 std::optional<Registers> ValueTranslator::computed(const llvm::Instruction &instruction) {

@@ -66,8 +66,8 @@ struct DefineUndefined : PassInfoMixin<DefineUndefined> {
   }
 };
 
-// For each use of a value in a conversion, instcombine looks at all its other uses. With thousands
-// that takes minutes, so each few hundred get a copy of their own, until CSE joins those again.
+// For each use of a value in a conversion, instcombine looks at all its other uses. That is
+// quadratic, so each few hundred get a copy of their own, until CSE joins those again.
 struct SpreadUses : PassInfoMixin<SpreadUses> {
   static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
     constexpr unsigned UsesOfCopy = 256;

@@ -7,6 +7,7 @@
 #include "analyzer/device/WarpPrimitives.h"
 #include "analyzer/device/ptx/InstructionTable.h"
 
+#include "analyzer/device/ElementOffset.h"
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/PatternMatch.h>
@@ -119,14 +120,11 @@ Expr Values::translateLoad(const llvm::LoadInst &load) {
 }
 
 Expr Values::translateElementPointer(const llvm::GEPOperator &element) {
-  const unsigned bits = layout.getIndexTypeSizeInBits(element.getType());
-  llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4> indices;
-  llvm::APInt offset(bits, 0);
-  element.collectOffset(layout, bits, indices, offset);
+  const ElementOffset offset(element, layout);
   Expr address = of(element.getPointerOperand());
-  for (const auto &[index, scale] : indices)
+  for (const auto &[index, scale] : offset.scales)
     address = address + resize(of(index), Int64, Op::SExt) * scale.getSExtValue();
-  return address + offset.getSExtValue();
+  return address + offset.constant.getSExtValue();
 }
 
 std::optional<Expr> Values::translateElement(const llvm::Value *vector, uint64_t index,

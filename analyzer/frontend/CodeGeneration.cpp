@@ -56,6 +56,8 @@ generateCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, const Spoilt
   clang::CodeGenOptions &options = compiler.getCodeGenOpts();
   options.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
   options.DebugColumnInfo = true;
+  // Nothing reads a function's template arguments there, and CuTe's are pages long.
+  options.setDebugSimpleTemplateNames(llvm::codegenoptions::DebugTemplateNamesKind::Simple);
   options.DiscardValueNames = false;
   options.DebugCompilationDir = "."; // keeps file names as they were written
   // With the parser's own engine, which has seen errors, the generator would discard the module.

@@ -285,6 +285,10 @@ void Declarations::add(clang::FunctionDecl &definition) {
   if (definition.isDependentContext()) {
     if (isKernel)
       templates.push_back(&definition);
+    if (isKernel || definition.hasAttr<clang::CUDADeviceAttr>())
+      forEachStatement(definition.getBody(), [&](const clang::Stmt &statement) {
+        isLaunchInDeviceTemplate |= llvm::isa<clang::CUDAKernelCallExpr>(statement);
+      });
   } else if (isKernel) {
     kernelDefinitions.push_back(&definition);
   } else if (definition.hasAttr<clang::CUDADeviceAttr>()) {

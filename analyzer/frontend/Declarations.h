@@ -52,6 +52,7 @@ public:
   bool knowsKernelAt(clang::SourceLocation mark) const {
     return kernelMarks.contains(context.getSourceManager().getExpansionLoc(mark));
   }
+  bool hasLaunchInDeviceTemplate() const { return isLaunchInDeviceTemplate; }
   static bool isLaunch(const clang::CallExpr &call);
 
   // Long arrays are cut short.
@@ -77,6 +78,7 @@ private:
   std::vector<clang::FunctionDecl *> allDefinitions;
   llvm::DenseSet<const clang::FunctionDecl *> launching;
   llvm::DenseSet<clang::SourceLocation> kernelMarks;
+  bool isLaunchInDeviceTemplate = false;
   mutable std::map<const clang::Type *, std::vector<ScalarField>> fields;
 };
 

@@ -64,7 +64,7 @@ void restoreVariableNames(const GeneratedCode &code) {
   }
 }
 
-// Of the kernels, only the roots.
+// The roots and what they use. Without roots, all device functions and no kernel.
 llvm::Expected<GeneratedCode>
 generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, SourceFacts &source) {
   const Declarations &declarations = parse.declarations();
@@ -73,6 +73,10 @@ generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, Source
            declarations.kernels(), declarations.deviceFunctions()))
     if (!spoilt.contains(function))
       adjustToNvcc(*const_cast<clang::FunctionDecl *>(function));
+  // Clang generates an inline function only if it is used, and so cannot fail on any other.
+  if (!roots.empty())
+    for (clang::FunctionDecl *function : declarations.deviceFunctions())
+      function->setImplicitlyInline();
   source.userFiles.merge(parse.userFiles());
   source.variableNames.insert(declarations.variableNames().begin(),
                               declarations.variableNames().end());
@@ -218,12 +222,12 @@ llvm::Error deriveKernels(Parse &parse, Inventory &inventory, KnownKernels &know
     const clang::FunctionDecl &kernel = *root.getDecl()->getAsFunction();
     // Clang makes the name of a file's own kernel unique, and nvcc does not.
     parsed->symbol = llvm::StringRef(symbol).split("__intern__").first;
+    std::vector<const clang::FunctionDecl *> functions = functionsRunBy(kernel);
     if (std::ranges::count(parsed->kernel.objects, Space::Shared, &Object::space) > 0)
-      parsed->kernel.indexings = indexingsOf(kernel);
+      parsed->kernel.indexings = indexingsIn(functions);
     if (!reach.isSelfContained || parsed->failure || hasErrors)
       continue;
     // The IR lacks what a constant has ruled out, which may yet get an error.
-    std::vector<const clang::FunctionDecl *> functions = functionsRunBy(kernel);
     llvm::append_range(functions, reach.functions);
     known.remember(kernel, functions, parse.text(), *parsed);
   }

@@ -103,10 +103,10 @@ std::vector<const clang::FunctionDecl *> functionsRunBy(const clang::FunctionDec
   return {functions.begin(), functions.end()};
 }
 
-std::vector<Indexing> indexingsOf(const clang::FunctionDecl &kernel) {
-  const clang::ASTContext &context = kernel.getASTContext();
+std::vector<Indexing> indexingsIn(llvm::ArrayRef<const clang::FunctionDecl *> functions) {
+  const clang::ASTContext &context = functions.front()->getASTContext();
   std::vector<Indexing> all;
-  for (const clang::FunctionDecl *function : functionsRunBy(kernel))
+  for (const clang::FunctionDecl *function : functions)
     forEachStatement(function->getBody(), [&](const clang::Stmt &statement) {
       std::optional<Indexing> found;
       if (const auto *subscript = dyn_cast<clang::ArraySubscriptExpr>(&statement))

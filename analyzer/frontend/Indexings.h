@@ -15,6 +15,6 @@ bool isInMacroBody(clang::SourceLocation place, const clang::ASTContext &context
 // The kernel, and then all of the user's functions that it can call.
 std::vector<const clang::FunctionDecl *> functionsRunBy(const clang::FunctionDecl &kernel);
 
-std::vector<Indexing> indexingsOf(const clang::FunctionDecl &kernel);
+std::vector<Indexing> indexingsIn(llvm::ArrayRef<const clang::FunctionDecl *> functions);
 
 } // namespace warplint

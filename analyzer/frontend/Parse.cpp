@@ -36,12 +36,7 @@ struct Parse::State {
 
   // Clang takes a function with a skipped body for one that is instantiated already.
   void chooseWhetherToSkip(clang::FunctionDecl &kernel) {
-    // The kernels that it launches are instantiated with it.
-    bool launches = false;
-    forEachStatement(asWritten(kernel).getBody(), [&](const clang::Stmt &statement) {
-      launches |= llvm::isa<clang::CUDAKernelCallExpr>(statement);
-    });
-    kernel.setHasSkippedBody(!kernel.isInvalidDecl() && !launches && isNeedless(kernel, text()));
+    kernel.setHasSkippedBody(!kernel.isInvalidDecl() && isNeedless(kernel, text()));
     // Nothing else would tell of it. One that is instantiated keeps the same place in the list.
     if (isInLibrary(kernel))
       topLevel.push_back(&kernel);
@@ -291,8 +286,9 @@ std::string cacheKeyOf(const ClangCommand &command) {
                           llvm::join(command.forcedIncludes, "\n"), save(command.lateMacros));
 }
 
-llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited,
+llvm::Expected<Parse> parseFile(const ClangCommand &command, const EditedFiles &given,
                                 IsKernelNeedless isNeedless) {
+  EditedFiles edited = given;
   std::unique_ptr<Parse::State> state;
   // Clang refuses a precompiled header once a file in it has changed.
   for (const CacheUse use : {CacheUse::Read, CacheUse::Renew, CacheUse::None})
@@ -324,7 +320,11 @@ llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited,
   if (!state->reachedEnd)
     return llvm::createStringError(errors.empty() ? "Clang did not parse it"
                                                   : errors.front().message);
-  return Parse(std::move(state));
+  Parse parse(std::move(state));
+  // A kernel that device code launches may be instantiated only with one that was skipped.
+  if (isNeedless && parse.declarations().hasLaunchInDeviceTemplate())
+    return parseFile(command, given);
+  return parse;
 }
 
 } // namespace warplint

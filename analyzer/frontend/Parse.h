@@ -56,7 +56,7 @@ private:
 std::string cacheKeyOf(const ClangCommand &command);
 
 // It fails only if nothing could be parsed, as with a wrong flag.
-llvm::Expected<Parse> parseFile(const ClangCommand &command, EditedFiles edited,
+llvm::Expected<Parse> parseFile(const ClangCommand &command, const EditedFiles &given,
                                 IsKernelNeedless isNeedless = nullptr);
 
 } // namespace warplint

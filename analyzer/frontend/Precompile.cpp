@@ -30,13 +30,15 @@ public:
     }
     const clang::SourceManager &sources = diagnostic.getSourceManager();
     const bool isInSource = sources.isWrittenInMainFile(sources.getExpansionLoc(place));
-    if (diagnostic.getID() == clang::diag::err_pp_file_not_found && (isOfPreamble || isInSource)) {
+    const bool isMissingHeader = diagnostic.getID() == clang::diag::err_pp_file_not_found;
+    if (isMissingHeader && isOfPreamble) {
       Location location = locationIn(sources, place);
-      location.file = isInSource ? "" : location.file;
-      if (isOfPreamble)
-        missingHeaders.emplace_back(location, diagnostic.getArgStdStr(0));
-      return;
+      if (isInSource)
+        location.file.clear();
+      missingHeaders.emplace_back(location, diagnostic.getArgStdStr(0));
     }
+    if (isMissingHeader && (isOfPreamble || isInSource))
+      return;
     ++NumErrors;
     for (place = sources.getExpansionLoc(place);
          place.isValid() && !sources.isWrittenInMainFile(place);)

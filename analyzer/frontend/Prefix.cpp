@@ -139,12 +139,12 @@ public:
   // bytes.
   size_t add(const std::string &source, const std::string &text, std::optional<Side> side = {}) {
     const size_t sound = addWhole(source, text, side);
-    const size_t shorter =
-        side && sound < text.size() ? endOfLeadingIncludes(text.substr(0, sound)) : 0;
-    return sound == text.size() ? sound
-           : shorter > 0 && addWhole(source + ".sound", text.substr(0, shorter), side) == shorter
-               ? shorter
-               : 0;
+    if (sound == text.size())
+      return sound;
+    const size_t shorter = side ? endOfLeadingIncludes(text.substr(0, sound)) : 0;
+    if (shorter > 0 && addWhole(source + ".sound", text.substr(0, shorter), side) == shorter)
+      return shorter;
+    return 0;
   }
 
   HeaderFacts facts; // of the last that was added

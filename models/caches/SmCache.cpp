@@ -24,9 +24,10 @@ double mergedShare(const L1Calibration &l1, double linesInRequest) {
 // A sector that this piece completes leaves whole if each piece after the first has joined. That
 // takes one warp's row of stores (`writeFields`).
 double shareLeavingWhole(uint32_t bytesBefore, uint32_t piece, double merged) {
+  const bool completes =
+      bytesBefore != 0 && bytesBefore != WholeSector && (bytesBefore | piece) == WholeSector;
   const double pieces = SectorBytes / static_cast<double>(std::popcount(piece));
-  return bytesBefore != 0 && bytesBefore != WholeSector && merged > 0 ? std::pow(merged, pieces - 1)
-                                                                      : 0;
+  return completes && merged > 0 ? std::pow(merged, pieces - 1) : 0;
 }
 
 // The sectors of the aligned units of `unitBytes` that hold one of `sectors`.
@@ -245,6 +246,21 @@ void SmCache::clean(Line &line, CacheEvents &events) {
   }
 }
 
+// A sector that L2 did not have stays open until all of its bytes are written.
+void SmCache::writeToL2(Line &line, unsigned sector, uint32_t bytes, CacheEvents &events) {
+  const uint8_t bit = 1U << sector;
+  const bool wasDirty = line.writtenBytes[sector] != 0;
+  line.writtenBytes[sector] |= bytes;
+  const bool isWhole = line.writtenBytes[sector] == WholeSector;
+  if ((line.inL2 & bit) == 0)
+    events.openSectors += (isWhole ? 0 : 1) - (wasDirty ? 1 : 0);
+  line.everWritten |= bit;
+  if (isWhole) {
+    line.inL2 |= bit;
+    line.everInL2 |= bit;
+  }
+}
+
 // L1 writes through, and counts a store as a hit if the line has a tag. Where it keeps no global
 // stores, they only drop the line from L1.
 void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t linesInRequest,
@@ -279,19 +295,12 @@ void SmCache::store(Line &line, const Touch &touch, const Access &access, size_t
     creditHits(hits, line.lastWarp, touch.warp, events);
     line.filledBy[sector] = touch.warp;
     events.l2Sectors += sent;
-    line.writtenBytes[sector] |= touch.bytes[sector];
-    const bool isWhole = line.writtenBytes[sector] == WholeSector;
     events.partialSectors += touch.bytes[sector] == WholeSector && !isPartOfWord ? 0 : sent;
-    events.joinedSectors +=
-        isWhole ? shareLeavingWhole(before, touch.bytes[sector], mergedInWarp) : 0;
+    events.joinedSectors += shareLeavingWhole(before, touch.bytes[sector], mergedInWarp);
     if (!wasDirty && !access.isAtomic() && (line.everWritten & bit) != 0)
       events.lostUnits += 1;
-    if ((line.inL2 & bit) == 0)
-      events.openSectors += (isWhole ? 0 : 1) - (wasDirty ? 1 : 0);
-    line.everWritten |= bit;
     line.inL1 = bypasses ? line.inL1 & ~bit : line.inL1 | bit;
-    line.inL2 |= isWhole ? bit : 0;
-    line.everInL2 |= isWhole ? bit : 0;
+    writeToL2(line, sector, touch.bytes[sector], events);
   });
   line.hasTag |= !access.isAtomic() && access.hint != CacheHint::L2Only;
 }

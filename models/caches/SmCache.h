@@ -96,6 +96,7 @@ private:
   bool load(Line &line, const Touch &touch, const Access &access, CacheEvents &events);
   void store(Line &line, const Touch &touch, const Access &access, size_t linesInRequest,
              CacheEvents &events);
+  static void writeToL2(Line &line, unsigned sector, uint32_t bytes, CacheEvents &events);
   void countReader(Line &line, const Touch &touch, CacheEvents &events) const;
   void clean(Line &line, CacheEvents &events);
   void fetch(Line &line, uint8_t sectors, CacheEvents &events) const;

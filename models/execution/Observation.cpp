@@ -103,8 +103,12 @@ public:
   Observation observeFirstWarps() {
     executor.keepFirstWarp();
     warpsPerWarpRun = static_cast<double>(bound.launch.warpsPerBlock());
-    state.addDoubt({Why::ExecutedFirstWarps});
-    return observe();
+    Observation seen = observe();
+    // A doubt about the data says more. What the other warps write may prevent a fault.
+    if (!seen.doubt || seen.doubt.why == Why::DataRecorded || seen.doubt.why == Why::OrderOfThreads)
+      seen.doubt = {Why::ExecutedFirstWarps};
+    seen.faults.clear();
+    return seen;
   }
 
   Observation observe() {

@@ -38,9 +38,9 @@ constexpr unsigned SwapWavefronts = 2;
 // earlier phase has changed its word. A read of one word for all is a single wavefront.
 unsigned retryWavefronts(const LaneAddresses &lanes, unsigned phaseLanes) {
   unsigned wavefronts = 0;
-  for (LaneMask waiting = lanes.active; waiting != 0;) {
+  std::vector<uint64_t> swapped;
+  for (LaneMask waiting = lanes.active; waiting != 0; swapped.clear()) {
     const LaneMask contending = waiting;
-    std::vector<uint64_t> swapped;
     unsigned reads = 0;
     forEachGroup(contending, phaseLanes, [&](LaneMask phase) {
       reads += busiestBank(lanes, phase, SameWord::Shared);
