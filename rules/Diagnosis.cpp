@@ -38,7 +38,8 @@ bool walksElements(const Access &access, unsigned axis) {
 
 LaneStep laneStepOf(const Access &access, int64_t strideBytes, int64_t element) {
   const std::optional<Expr> step = stepAlong(access, 0);
-  if (!step || step->is(0))
+  // Of an unrolled loop's copies, the one whose lanes are shown may have another step.
+  if (!step || (step->isConstant() && std::abs(step->signedValue()) != std::abs(strideBytes)))
     return {strideBytes};
   LinearForm form = linearize(*step, Overflow::Ignored);
   if (form.offset % element != 0 ||
@@ -216,7 +217,11 @@ Diagnosis diagnoseBanks(const RuleInput &input, const SourceAccess &source) {
   // A stride that is an odd number of elements shares no factor with the number of banks, and so
   // visits them all. This is the first such one from the present stride on.
   const int64_t odd = (stride / element / 2 * 2 + 1) * element;
-  return {strided, odd > stride ? ChangeLayout{ChangeLayout::By::Either, odd}
+  // Lanes that walk a diagonal, or every other row, do not step by the length of a row.
+  const std::optional<size_t> array = access.variable();
+  const uint64_t row = array ? input.kernel.objects[*array].rowBytes : 0;
+  const bool stepsByRows = row == 0 || std::cmp_equal(row, stride);
+  return {strided, odd > stride ? ChangeLayout{ChangeLayout::By::Either, stepsByRows ? odd : 0}
                                 : ChangeLayout{ChangeLayout::By::Swizzle}};
 }
 

@@ -7,6 +7,7 @@
 #include "analyzer/support/Parallel.h"
 
 #include "analyzer/frontend/ErrorLog.h"
+#include "analyzer/frontend/TypeArithmetic.h"
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/TargetInfo.h>
@@ -83,11 +84,14 @@ generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, Source
   llvm::DenseSet<const clang::Decl *> wanted;
   for (const clang::GlobalDecl root : roots)
     wanted.insert(root.getDecl());
+  TypeArithmetic arithmetic;
   llvm::Expected<GeneratedCode> code =
       generateCode(parse, roots, spoilt, [&](const clang::FunctionDecl &function) {
-        return function.hasAttr<clang::CUDAGlobalAttr>() && !wanted.contains(&function);
+        return function.hasAttr<clang::CUDAGlobalAttr>() ? !wanted.contains(&function)
+                                                         : arithmetic.includes(function);
       });
   if (code) {
+    arithmetic.defineIn(*code);
     markVariables(*code);
     restoreVariableNames(*code);
   }

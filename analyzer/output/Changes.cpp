@@ -6,6 +6,7 @@
 #include "analyzer/support/Figures.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <set>
 
 namespace warplint {
 namespace {
@@ -261,7 +262,12 @@ llvm::Expected<std::vector<Change>> changesBetween(Result old, Result now, doubl
     differ.compare(before, after);
   if (areRunsKnown)
     differ.compareRuns(runs[0], runs[1]);
-  return std::move(differ.changes);
+  // An access changes alike in each launch of its kernel.
+  std::vector<Change> changes;
+  std::set<Change> seen;
+  llvm::copy_if(differ.changes, std::back_inserter(changes),
+                [&](const Change &change) { return seen.insert(change).second; });
+  return changes;
 }
 
 } // namespace warplint

@@ -14,6 +14,8 @@ struct Change {
   std::string subject;
   std::string before;
   std::string after;
+
+  auto operator<=>(const Change &) const = default;
 };
 
 // `threshold` is the least change that counts, as a share.

@@ -217,6 +217,8 @@ void printProblems(const Result &result, const Totals &totals, llvm::raw_ostream
     if (count > 0)
       counts.push_back(countOf(count, one, many));
   };
+  add(std::ranges::count(totals.findings, Severity::Error, &Diagnostic::severity),
+      "treated as an error", "treated as errors");
   add(totals.findings.size() - totals.warnings, "remark", "remarks");
   add(totals.inBaseline, "in the baseline", "in the baseline");
   add(totals.errors, "error", "errors");

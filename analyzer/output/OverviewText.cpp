@@ -12,22 +12,29 @@ namespace warplint {
 namespace {
 
 constexpr size_t Widest = 100;
+constexpr size_t LongestName = 24;
 
 // A narrower terminal than the one that the screen is made for gets more lines, and loses no text.
 std::string withinOneLine(const std::string &line, size_t width, size_t indent) {
   return width < Widest ? wrapped(line, width, indent) : truncated(line, width);
 }
 
-// The problem's figures go first, where it is too long.
+// Where a problem is too long, its figures go first, and then the end of a name in it.
 std::string fitted(const std::string &start, llvm::StringRef problem, size_t width, size_t indent) {
-  const std::string whole = start + problem.str();
-  const llvm::StringRef before = problem.split(" (").first;
-  return columnsOf(whole) <= width ? whole : withinOneLine(start + before.str(), width, indent);
+  if (const std::string whole = start + problem.str(); columnsOf(whole) <= width)
+    return whole;
+  const llvm::StringRef plain = problem.split(" (").first;
+  const auto [before, rest] = plain.split('\'');
+  const auto [name, after] = rest.split('\'');
+  if (columnsOf(start + plain.str()) <= width || columnsOf(name.str()) <= LongestName)
+    return withinOneLine(start + plain.str(), width, indent);
+  return withinOneLine(fmt::format("{}{}'{}'{}", start, before.str(),
+                                   truncated(name.str(), LongestName), after.str()),
+                       width, indent);
 }
 
 void printChange(const Overview &overview, const Overview::Change &change, size_t rank,
                  size_t width, Terminal &out) {
-  constexpr size_t LongestName = 24;
   const Diagnostic &finding = *change.finding;
   const std::string saving = finding.gain ? fmt::format("{:>7} {:>5}", timeText(change.nanoseconds),
                                                         overview.shareText(change.nanoseconds))

@@ -38,6 +38,14 @@ TEST(Diff, FailsOnlyForWhatGotWorseBeyondTheThreshold) {
   EXPECT_EQ(diff(Dense, Strided, "--threshold=5000").status, 0);
 }
 
+TEST(Diff, AnAccessOfTwoLaunchesHasOneRow) {
+  const std::string source = R"(__global__ void mark(float *a) { a[threadIdx.x * 1] = 0; }
+    void run(float *a) { mark<<<1, 32>>>(a);
+                         mark<<<2, 32>>>(a); })";
+  const std::string out = diff(source, replaced(source, "* 1", "* 32")).out;
+  EXPECT_EQ(llvm::StringRef(out).count("global store of 'a'"), 1) << out;
+}
+
 TEST(Diff, NewNamesAreNoChangeButANewWastefulKernelIs) {
   EXPECT_EQ(
       diff(Strided, replaced(replaced(Strided, "copy", "move"), "*in, float *out, int stride) {",

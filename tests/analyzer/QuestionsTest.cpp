@@ -50,6 +50,16 @@ TEST(Question1, AStreamShowsFiftyPercentOnPascalAndOneWarpIsTooSmallToMeasure) {
   EXPECT_THAT(text, testing::ContainsRegex("1 block of 1 warp.*erratic.*small-launch"));
 }
 
+// Lanes on this diagonal lie 33 - 1 words apart, so the rows have the odd length already.
+TEST(Explain, ADiagonalIsNotToldToPadItsRowsToTheLengthThatTheyHave) {
+  const ScratchFile file(R"(__global__ void diagonal(float *out) { __shared__ float tile[33][33];
+    tile[threadIdx.y][threadIdx.x] = 1; __syncthreads();
+    out[threadIdx.x] = tile[31 - threadIdx.x % 32][threadIdx.x % 32]; })");
+  const std::string text = runBuiltIn({"explain", file.path + ":3"}).out;
+  EXPECT_THAT(text, HasSubstr("lanes take turns"));
+  EXPECT_THAT(text, testing::Not(testing::ContainsRegex("row[[:space:]]to[[:space:]]132")));
+}
+
 TEST(Question2, PascalCountsLaneGroupsAndTheKernelIsCoalesced) {
   const std::vector<Object> p100 = launches("increment.cu", "p100");
   EXPECT_EQ(metric(p100.at(0), "gld_transactions_per_request"), 4);

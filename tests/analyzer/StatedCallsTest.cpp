@@ -149,6 +149,9 @@ TEST(StatedCalls, WrongKernelsAndValuesGetTheNearestNames) {
   EXPECT_THAT(runBuiltIn({file.path, "--kernel=cpoy"}).errors, HasSubstr("the nearest is 'copy'"));
   EXPECT_THAT(runBuiltIn({file.path, "--assume=strid=1"}).errors,
               HasSubstr("nearest are 'stride'"));
+  EXPECT_THAT(runBuiltIn({file.path, "--assume=in[i]=0"}).errors, HasSubstr("write 'in[]=VALUE'"));
+  EXPECT_THAT(runBuiltIn({file.path, "--assume=iterations(kernel.cu:1)=4"}).errors,
+              HasSubstr("is no loop of host code"));
 }
 
 TEST(PythonProjects, ItsOwnHeadersAreFound) {

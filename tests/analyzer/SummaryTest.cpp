@@ -95,6 +95,7 @@ TEST_F(TwoFiles, SavedReportsTakeThePolicyButNoAnalysis) {
   EXPECT_EQ(runProgram({saved}).status, 1);
   EXPECT_EQ(runProgram({"--checks=-uncoalesced-*", saved}).status, 0);
   EXPECT_THAT(runProgram({"--warnings-as-errors", saved}).out, HasSubstr("error: store"));
+  EXPECT_THAT(runProgram({"--warnings-as-errors", saved}).errors, HasSubstr("treated as"));
   const std::string baseline = strided.folder + "/baseline.yaml";
   runBuiltIn({"--write-baseline", baseline, strided.folder});
   EXPECT_EQ(runProgram({"--baseline", baseline, saved}).status, 0);
@@ -205,6 +206,13 @@ TEST(Summary, ManySmallFaultsAreNotClean) {
                          "}\n");
   file.add(".warplint.yaml", "version: 1\nthresholds: {program_percent: 5}\n");
   EXPECT_THAT(runBuiltIn({file.path}).errors, HasSubstr("50 warnings"));
+}
+
+TEST(Summary, ALongNameDoesNotPushOutItsProblem) {
+  const std::string name(80, 'a');
+  const ScratchFile file("__global__ void mark(float *" + name + ") { " + name +
+                         "[(blockIdx.x * 256 + threadIdx.x) * 32] = 0; }");
+  EXPECT_THAT(runBuiltIn({"summary", file.path}).out, HasSubstr("a...' is uncoalesced"));
 }
 
 TEST(Summary, CountsAsCertainOnlyWhatIs) {

@@ -84,6 +84,34 @@ TEST(WholeProgram, DeviceFunctionsOfAnotherFileAreFollowed) {
   EXPECT_EQ(accesses[0].getInteger("sectors"), 8);
 }
 
+TEST(WholeProgram, AnotherFileMayCallBackIntoTheKernels) {
+  const ScratchFile file(R"(__device__ void put(float *a, int i);
+    __device__ int spread(int i) { return 2 * i; }
+    __global__ void mark(float *a) { put(a, threadIdx.x); }
+    int main() { float *a; cudaMalloc(&a, 4096); mark<<<1, 32>>>(a); })");
+  const std::string other = file.add("put.cu", R"(__device__ int spread(int i);
+    __device__ void put(float *a, int i) { a[spread(i)] = 1; })");
+  const auto accesses =
+      objectsAt(launchesOf({file.path, other, "--", "-rdc=true"}).at(0), "accesses");
+  ASSERT_EQ(accesses.size(), 1);
+  EXPECT_EQ(accesses[0].getInteger("sectors"), 8);
+}
+
+TEST(WholeProgram, AKernelThatOnlyDeviceCodeLaunchesCanBeSelected) {
+  const ScratchFile file(R"(template <class T> __global__ void child(T *a) { a[threadIdx.x] = 1; }
+    template <class T> __device__ void start(T *a) { child<<<1, 32>>>(a); }
+    template <class T> __global__ void parent(T *a) { start(a); }
+    int main() { float *a; cudaMalloc(&a, 4096); parent<<<1, 1>>>(a); })");
+  EXPECT_EQ(launchesOf({file.path, "--kernel=child", "--", "-rdc=true"}).size(), 1);
+}
+
+TEST(WholeProgram, AnUnusedDeviceFunctionCannotFailItsFile) {
+  const ScratchFile file(R"(#include <cstdio>
+    __device__ void unused() { printf("%d", float2{1, 2}); }
+    __global__ void mark(float *a) { a[threadIdx.x] = 1; })");
+  EXPECT_EQ(launchesOf({file.path}).size(), 1);
+}
+
 TEST(WholeProgram, TheCommandLineIsSplitAsAShellWould) {
   const ScratchFile file("#include <cstring>\n" + Launcher + Rounding +
                          "int main(int argc, char **argv) { launch(128 * (10 * argc + "

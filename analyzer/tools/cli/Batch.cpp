@@ -11,6 +11,18 @@
 namespace warplint {
 namespace {
 
+llvm::Error whyNotAssumed(llvm::StringRef name, const std::string &nearest) {
+  if (name.starts_with("iterations("))
+    return failure("--assume: '{}' is no loop of host code that a launch depends on; `warplint "
+                   "summary` names those whose counts are open",
+                   name.str());
+  const bool isElement = name.ends_with("]") && !name.ends_with("[]");
+  return failure("--assume: no kernel parameter or host variable is named '{}'{}", name.str(),
+                 isElement ? fmt::format("; to give every element one value, write '{}[]=VALUE'",
+                                         name.rsplit('[').first.str())
+                           : nearest);
+}
+
 // A name that matches nothing is a slip of the pen, and the figures would not be those asked for.
 // A shard or a compiler launcher sees only a part of the project.
 llvm::Error checkNamesMatched(const Request &request, const Result &result) {
@@ -39,8 +51,7 @@ llvm::Error checkNamesMatched(const Request &request, const Result &result) {
                      nearest(name, &FileInputs::kernelNames));
   for (const auto &[name, value] : request.settings.scope.launch.given)
     if (!isMatched(name))
-      return failure("--assume: no kernel parameter or host variable is named '{}'{}", name,
-                     nearest(name, &FileInputs::valueNames));
+      return whyNotAssumed(name, nearest(name, &FileInputs::valueNames));
   return llvm::Error::success();
 }
 

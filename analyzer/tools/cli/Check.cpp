@@ -42,6 +42,8 @@ llvm::Error fix(const Invocation &call, Totals &totals) {
   if (llvm::Error error = fixing == Fixing::Diff ? call.write(printPatch) : saveFiles(*files))
     return error;
   Terminal(call.errors).print(notes);
+  if (notes.empty() && fixing == Fixing::Diff && !totals.findings.empty())
+    call.note("no finding has an edit that can be made for you");
   return llvm::Error::success();
 }
 
