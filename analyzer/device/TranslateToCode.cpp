@@ -5,6 +5,7 @@
 #include "analyzer/semantics/Semantics.h"
 
 #include "analyzer/device/Libdevice.h"
+#include "models/base/Descriptors.h"
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -269,6 +270,26 @@ private:
     }
   }
 
+  // The channels that tex1Dfetch gives.
+  std::optional<Registers> fetchedTexel(const llvm::CallBase &call, const Parts &channels) {
+    const std::optional<PtxCall> fetch = PtxCall::of(call);
+    if (!fetch ||
+        !llvm::is_contained({"tex.1d.v4.u32.s32", "tex.1d.v4.s32.s32", "tex.1d.v4.f32.s32"},
+                            fetch->opcode.text) ||
+        fetch->operand(1).size() != 2)
+      return std::nullopt;
+    const auto field = [&](int64_t offset) {
+      return writer.add(Kind::Load, Int64, offsetBy(scalar(fetch->operand(1)[0]), offset));
+    };
+    const Register index = writer.convert(Op::SExt, scalar(fetch->operand(1)[1]), Int64);
+    const Register texel = writer.binary(Op::Add, field(TextureStartAt),
+                                         writer.binary(Op::Mul, index, field(TexelBytesAt)));
+    Registers values;
+    for (const auto &[type, offset] : channels)
+      values.push_back(writer.add(Kind::Load, type, offsetBy(texel, offset)));
+    return values;
+  }
+
   Registers ofCall(const llvm::CallBase &call) {
     if (const auto *operation = dyn_cast<llvm::MemIntrinsic>(&call)) {
       addBlockOperation(*operation);
@@ -277,6 +298,8 @@ private:
     if (!requestCoefficients(call))
       addEffectsOf(call);
     const Parts parts = partsOf(call);
+    if (std::optional<Registers> texel = fetchedTexel(call, parts))
+      return *texel;
     if (llvm::all_of(call.args(), [](const llvm::Value *one) {
           return scalarTypeOf(*one->getType()).has_value();
         })) {

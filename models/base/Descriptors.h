@@ -21,6 +21,7 @@ template <class Address, class Number = uint64_t> struct TextureOf {
   Number pitchBytes = {};
   bool isFiltered = false;
   bool isNormalized = false;
+  bool isPlainView = false; // of a whole allocation, in channels of 32 bits
 
   auto converted(auto &&address, auto &&number) const {
     return TextureOf<decltype(address(start)), decltype(number(texelBytes))>{
@@ -30,9 +31,14 @@ template <class Address, class Number = uint64_t> struct TextureOf {
         {number(size[0]), number(size[1]), number(size[2])},
         number(pitchBytes),
         isFiltered,
-        isNormalized};
+        isNormalized,
+        isPlainView};
   }
 };
+
+// To a kernel that is run, the handle of a plain view leads to these two words.
+inline constexpr int64_t TextureStartAt = 0;
+inline constexpr int64_t TexelBytesAt = 8;
 
 // What cuTensorMapEncodeTiled was told.
 template <class Address, class Number = uint64_t> struct TensorMapOf {

@@ -4,6 +4,8 @@
 
 #include "models/base/Assert.h"
 #include "models/base/Fields.h"
+#include <cmath>
+#include <numbers>
 
 namespace warplint {
 namespace {
@@ -178,6 +180,18 @@ double L2Model::distanceOf(double blocks) const {
          capacity;
 }
 
+// Of data at this distance, in multiples of L2. A distance between blocks is only a mean, as they
+// drift and L2's sets fill unevenly. So the share follows a normal distribution, with the ends of
+// the fade one deviation from its middle (tiled.cu).
+double L2Model::keptShare(double distance) const {
+  constexpr double Furthest = 4; // deviations, beyond which nothing is left of a tail
+  const Fade &fade = calibration.capacity;
+  const double deviations = (distance - fade.middle()) / (fade.end - fade.middle());
+  if (std::abs(deviations) > Furthest)
+    return deviations < 0 ? 1 : 0;
+  return std::erfc(deviations / std::numbers::sqrt2) / 2;
+}
+
 // Of the blocks that use what the block `apart` before them did, the share that L2 fails.
 //
 // An SM favours its older blocks, so a wave falls into groups, each with a block on every SM, that
@@ -186,7 +200,7 @@ double L2Model::distanceOf(double blocks) const {
 // first wave starts all at once, and its distances grow evenly from nothing to that.
 double L2Model::lostShare(const Stream &stream, double apart) const {
   if (stream.driftsApart)
-    return 1 - calibration.capacity.survival(distanceOf(apart));
+    return 1 - keptShare(distanceOf(apart));
   const double blocks = windows.back().blocks;
   const double wave = blocksPerWave();
   const double group =
@@ -197,7 +211,7 @@ double L2Model::lostShare(const Stream &stream, double apart) const {
   const double ofFirstWave = std::max(0.0, wave * (1 - sameGroupShare) - apart);
   const double ofLaterWaves = std::max(0.0, blocks * (1 - sameGroupShare) - apart - ofFirstWave);
   return (ofFirstWave * std::max(0.0, 1 - calibration.capacity.middle() / distance) +
-          ofLaterWaves * (1 - calibration.capacity.survival(distance))) /
+          ofLaterWaves * (1 - keptShare(distance))) /
          (blocks - apart);
 }
 
@@ -239,7 +253,7 @@ double L2Model::writtenShare(const Stream &stream) const {
     const double nextSlope =
         std::max(slope, (shared[index + 1] - shared[index]) / (windows[index + 1].blocks - apart));
     found += (nextSlope - slope) * (windows.back().blocks - apart) *
-             calibration.capacity.survival(occupiedBytes[std::max(index, waveWindow())] / capacity);
+             keptShare(occupiedBytes[std::max(index, waveWindow())] / capacity);
     slope = nextSlope;
   }
   return std::min(1.0, ratio(std::min(found, shared.back()),
@@ -261,7 +275,7 @@ double L2Model::refetchedByRounds(const Stream &stream, double touches) const {
     linesOfWave += other.footprints[wave].lines;
   }
   const double occupied = occupiedBytes[wave] * ratio(lines, linesOfWave);
-  return std::max(0.0, shared) * (1 - calibration.capacity.survival(occupied / capacity));
+  return std::max(0.0, shared) * (1 - keptShare(occupied / capacity));
 }
 
 // For each stream, the share that earlier launches have left in L2. The streams pass through it

@@ -39,6 +39,7 @@ private:
   Reuse reuseAcrossBlocks(const Stream &stream, const std::vector<double> &units,
                           double touches) const;
   double distanceOf(double blocks) const;
+  double keptShare(double distance) const;
   double lostShare(const Stream &stream, double apart) const;
   double writtenShare(const Stream &stream) const;
   double blocksPerWave() const;

@@ -31,12 +31,9 @@ Executor::Executor(const Kernel &kernel, const Launch &launch, Areas outputs, Ex
 }
 
 bool Executor::dependsOnOrder() const {
-  Areas global;
-  for (const Areas &areas : areasOfAllocations(launch))
-    global |= areas;
   return warps.size() * volumeOf(launch.grid) > 1 &&
          (readsAtomic || memory.hasRace ||
-          (volumeOf(launch.grid) > 1 && (slice.read & slice.written & global).any()));
+          (volumeOf(launch.grid) > 1 && memory.hasReadAndWrittenOneArray()));
 }
 
 BlockEnding Executor::runAfter(uint64_t block, double othersPerBlockRun) {

@@ -78,7 +78,10 @@ LaneMask InitialContents::readLayer(const Layer &layer, const LaneValues &offset
   }
   if (placing.within == 0)
     return lanes & ~placing.across;
-  if (layer.formula)
+  if (layer.formula && layer.target)
+    readFormula(*layer.formula + static_cast<int64_t>(slotOfAllocation(*layer.target) * SlotBytes),
+                placing, bits);
+  else if (layer.formula)
     readFormula(*layer.formula, placing, bits);
   else if (!layer.bytes.empty())
     forEachBit(placing.within, [&](unsigned lane) {

@@ -6,6 +6,13 @@
 
 namespace warplint {
 
+// An allocation has the same address in every launch of a program. Variables lie above them all.
+inline constexpr uint64_t SlotBytes = addressOf({});
+inline constexpr uint64_t FirstVariableSlot = uint64_t{1} << 18;
+constexpr uint64_t slotOfAllocation(uint64_t identity) {
+  return 1 + identity % (FirstVariableSlot - 1);
+}
+
 class InitialContents {
 public:
   InitialContents(Allocation allocation, ExecutionState &state)

@@ -5,8 +5,6 @@
 namespace warplint {
 namespace {
 
-constexpr uint64_t SlotBytes = addressOf({});
-constexpr uint64_t FirstVariableSlot = uint64_t{1} << 18;
 constexpr uint64_t WorkOfPage = 16;
 constexpr uint64_t LanesPerOperation = 4;
 
@@ -27,6 +25,9 @@ std::vector<Areas> areasOfAllocations(const Launch &launch) {
   for (size_t parameter = 0; parameter < launch.arguments.size(); ++parameter)
     if (const std::optional<size_t> allocation = launch.arguments[parameter].allocation)
       areas[*allocation] |= areaOfParameter(parameter);
+  // Those behind pointers in memory share the last area.
+  for (Areas &own : areas)
+    own[own.size() - 1] = own[own.size() - 1] || own.none();
   return areas;
 }
 
@@ -39,7 +40,7 @@ LaunchMemory::LaunchMemory(const Kernel &kernel, const Launch &launch, Execution
   for (size_t index = 0; index < areas.size(); ++index) {
     Allocation allocation = launch.allocations[index];
     allocation.name = nameOfAllocation(index, kernel, launch);
-    const uint64_t slot = 1 + allocation.identity % (FirstVariableSlot - 1);
+    const uint64_t slot = slotOfAllocation(allocation.identity);
     starts.push_back(add(std::move(allocation), slot, areas[index]));
   }
   for (size_t index = 0; index < kernel.objects.size(); ++index) {
@@ -133,10 +134,12 @@ void LaunchMemory::load(const Lanes &address, LaneMask lanes, unsigned warp, Typ
       offsets[lane] =
           piece != nullptr ? offsetIn(*piece, address.at(lane), warp * WarpSize + lane) : 0;
     });
-    if (piece != nullptr)
+    if (piece != nullptr) {
+      piece->isRead = true;
       read(*piece, offsets, together, type, result);
-    else
+    } else {
       result.unknown |= together;
+    }
     left &= ~together;
   }
   forEachBit(loaded, [&](unsigned lane) {
@@ -194,6 +197,13 @@ void LaunchMemory::forget(Areas areas) {
       piece.written.clear();
       piece.isLost = true;
     }
+}
+
+bool LaunchMemory::hasReadAndWrittenOneArray() const {
+  return std::ranges::any_of(pieces, [](const Piece &piece) {
+    return piece.space == Space::Global && piece.isRead &&
+           (piece.isLost || piece.written.pageCount() > 0);
+  });
 }
 
 void LaunchMemory::beginBlock() {

@@ -1,7 +1,7 @@
 // All memory that a running launch can reach. An address alone says which space it is in.
 //
-// An allocation has the same address in every launch of a program, so that one kernel can follow
-// the pointers that another has stored. What nobody has written is unknown.
+// A kernel can follow the pointers that the host or another kernel has stored. What nobody has
+// written is unknown.
 #pragma once
 
 #include "models/execution/InitialContents.h"
@@ -24,6 +24,7 @@ public:
     std::optional<InitialContents> initial = {}; // until anything may have been written over it
     WrittenBytes written = {};
     bool isLost = false; // so it has been
+    bool isRead = false;
   };
 
   LaunchMemory(const Kernel &kernel, const Launch &launch, ExecutionState &state);
@@ -38,6 +39,7 @@ public:
   void store(const Lanes &address, const Lanes &value, LaneMask lanes, unsigned warp, Type type);
   void forget(Areas areas);
   void beginBlock();
+  bool hasReadAndWrittenOneArray() const; // in global memory
 
   // Before a store. In a race, two warps store different values to a shared word between two
   // barriers.

@@ -128,7 +128,8 @@ std::optional<LayerReading> read(const Layer &layer, const Load &load, int64_t p
     return LayerReading{
         both(isCovered, layer.isWritten),
         stored(layer.bytes, placeInBytes(layer, load.offset + -layer.start), load.type)};
-  if (!layer.formula || phase < 0 || phase + load.bytes() > layer.elementBytes)
+  // A formula has no number for a pointer. Only running the kernel follows one.
+  if (!layer.formula || layer.target || phase < 0 || phase + load.bytes() > layer.elementBytes)
     return std::nullopt;
   Expr rest = load.offset + -(layer.start + phase);
   Expr isElement = boolean(true);

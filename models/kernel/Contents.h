@@ -39,6 +39,8 @@ struct Layer {
 
   // Of an unknown one: the launch that has left it, by its site. Running that tells the elements.
   std::optional<size_t> writer = {};
+  // Of pointers: the identity of the allocation that they lead into. `formula` is then the offset.
+  std::optional<uint64_t> target = {};
 
   bool isKnown() const { return formula || !bytes.empty(); }
   uint64_t extent() const;

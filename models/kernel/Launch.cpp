@@ -45,7 +45,17 @@ bool isEquivalent(const Launch &left, const Launch &right) {
                                  : std::vector<Layer>();
     };
   };
-  return left.variables == right.variables &&
+  const auto behindPointers = [](const Launch &launch) {
+    std::vector<std::vector<Layer>> all;
+    for (size_t index = 0; index < launch.allocations.size(); ++index)
+      if (const std::vector<Layer> &layers = launch.allocations[index].contents.layers;
+          !layers.empty() &&
+          std::ranges::count(launch.arguments, index, &Argument::allocation) == 0)
+        all.push_back(layers);
+    return all;
+  };
+  return behindPointers(left) == behindPointers(right) && left.program == right.program &&
+         left.variables == right.variables &&
          std::ranges::count(left.allocations, true, &Allocation::isOnHost) ==
              std::ranges::count(right.allocations, true, &Allocation::isOnHost) &&
          std::ranges::equal(left.arguments, right.arguments, {}, contentsOf(left),

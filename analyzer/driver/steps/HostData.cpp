@@ -46,6 +46,8 @@ private:
              kernel->second->objects[object].initializer.empty() && isPartlyLost(contents->second);
     };
     return llvm::any_of(entry->second.objects, isOfVariable) ||
+           (entry->second.followsPointers &&
+            llvm::any_of(llvm::make_second_range(site.contents), isPartlyLost)) ||
            llvm::any_of(entry->second.parameters, [&](size_t parameter) {
              const std::optional<size_t> allocation = allocationIn(site.arguments[parameter]);
              const auto contents =
@@ -87,24 +89,45 @@ bool isSameLaunch(const LaunchSite &first, const LaunchSite &second) {
          llvm::equal(first.arguments, second.arguments, agree);
 }
 
-// The other evaluation has unknowns of its own.
-void takeIfLost(const ContentsSite &found, ContentsSite &contents) {
-  bool isOpen = false;
-  for (LayerSite layer : found.layers)
-    layer.forEachValue([&](Expr &value) { isOpen |= value.dependsOn(source::Parameter); });
-  if (isPartlyLost(contents) && !isOpen)
-    contents = found;
-}
+// Gives a site the contents that it has lost, from the same site of another evaluation. That has
+// unknowns and allocations of its own, so arrays are paired by the pointers that lead to them.
+class ContentsTaker {
+public:
+  ContentsTaker(const LaunchSite &found, LaunchSite &site) : found(found), site(site) {}
 
-void takeContents(const LaunchSite &found, LaunchSite &site) {
-  for (const auto [own, other] : llvm::zip(site.arguments, found.arguments))
-    if (const auto [here, there] = std::pair(allocationIn(own), allocationIn(other));
-        here && there && site.contents.contains(*here) && found.contents.contains(*there))
+  void takeAll() {
+    for (const auto [own, other] : llvm::zip(site.arguments, found.arguments))
+      takeArray(allocationIn(other), allocationIn(own));
+    for (auto &[name, contents] : site.variables)
+      if (found.variables.contains(name))
+        takeIfLost(found.variables.at(name), contents);
+  }
+
+private:
+  void takeArray(std::optional<size_t> there, std::optional<size_t> here) {
+    if (here && there && site.contents.contains(*here) && found.contents.contains(*there) &&
+        taken.insert(*here).second)
       takeIfLost(found.contents.at(*there), site.contents.at(*here));
-  for (auto &[name, contents] : site.variables)
-    if (found.variables.contains(name))
-      takeIfLost(found.variables.at(name), contents);
-}
+  }
+
+  void takeIfLost(ContentsSite richer, ContentsSite &contents) {
+    bool isOpen = false;
+    for (LayerSite &layer : richer.layers) {
+      if (const std::optional<size_t> target = layer.target()) {
+        const auto own = std::ranges::find(contents.layers, layer.start, &LayerSite::start);
+        takeArray(target, own != contents.layers.end() ? own->target() : std::nullopt);
+        layer.formula.reset();
+      }
+      layer.forEachValue([&](Expr &value) { isOpen |= value.dependsOn(source::Parameter); });
+    }
+    if (isPartlyLost(contents) && !isOpen)
+      contents = std::move(richer);
+  }
+
+  const LaunchSite &found;
+  LaunchSite &site;
+  std::set<size_t> taken;
+};
 
 } // namespace
 
@@ -124,7 +147,7 @@ std::shared_ptr<const ProgramWorkload> withHostData(std::shared_ptr<const Progra
   for (LaunchSite &site : richer->sites)
     for (const auto &[turn, found] : llvm::make_range(byTurn.equal_range(site.firstTurn)))
       if (turn <= scope.turnOfData && isSameLaunch(site, *found))
-        takeContents(*found, site);
+        ContentsTaker(*found, site).takeAll();
   return richer;
 }
 

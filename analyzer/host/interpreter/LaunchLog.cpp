@@ -52,17 +52,20 @@ void noteRepeats(ContentsSite &first, const ContentsSite &latest) {
 }
 
 // A size may be guessed where evaluation stopped short, but data may not.
-void dropWhatWasNotFollowed(LayerSite &layer, const std::vector<Unknown> &unknowns) {
+void dropWhatWasNotFollowed(LayerSite &layer, const std::vector<Unknown> &unknowns,
+                            Machine &machine) {
   const auto isLost = [&](const Expr &value) {
-    return value.dependsOn(source::Allocation) ||
-           llvm::any_of(nodesOf(value, Op::Parameter), [&](const Expr &leaf) {
-             const Unknown &unknown = unknowns[leaf.index()];
-             return !unknown.cause.empty() || !(unknown.isVariable || unknown.likely);
-           });
+    return llvm::any_of(nodesOf(value, Op::Parameter), [&](const Expr &leaf) {
+      const Unknown &unknown = unknowns[leaf.index()];
+      return !unknown.cause.empty() || !(unknown.isVariable || unknown.likely);
+    });
   };
-  if (layer.formula && isLost(*layer.formula))
+  const std::optional<size_t> target = layer.target();
+  const bool isOfPointers = target && machine[*target].isAllocationForKernels();
+  if (layer.formula &&
+      (isLost(*layer.formula) || (layer.formula->dependsOn(source::Allocation) && !isOfPointers)))
     layer.formula.reset();
-  if (isLost(layer.isWritten))
+  if (isLost(layer.isWritten) || layer.isWritten.dependsOn(source::Allocation))
     layer = LayerSite::unknown(layer.window);
 }
 
@@ -248,7 +251,7 @@ void LaunchLog::addContents(const Program &program, Machine &machine,
                                   ? describeContents(machine, object, latest->second)
                                   : ContentsSite());
       for (LayerSite &layer : contents.layers) {
-        dropWhatWasNotFollowed(layer, unknowns);
+        dropWhatWasNotFollowed(layer, unknowns, machine);
         layer.forEachValue([&](Expr &value) { value = renumber(value); });
       }
       const Expr start = Value::pointer(object).expr();
@@ -257,7 +260,7 @@ void LaunchLog::addContents(const Program &program, Machine &machine,
       if (isSymbol)
         addVariable(site, *variable, program, contents);
       if (!contents.layers.empty() &&
-          llvm::is_contained(nodesOf(site.arguments, Op::Allocation), start))
+          (!isSymbol || llvm::is_contained(nodesOf(site.arguments, Op::Allocation), start)))
         site.contents[renumber(start).index()] =
             isSymbol ? afterAnyKernel(std::move(contents)) : std::move(contents);
     }

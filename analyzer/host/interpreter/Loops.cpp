@@ -274,7 +274,9 @@ void Interpreter::summarizeLoop(Frame &frame, const llvm::Loop &loop, bool hasLa
   std::map<unsigned, State> waiting = std::exchange(frame.waiting, {});
   std::optional<State> thrown = std::exchange(frame.thrown, {});
 
-  Pass pass{.counter = boolean(false), .pathLength = first.path.steps().size()};
+  Pass pass{.counter = boolean(false),
+            .pathLength = first.path.steps().size(),
+            .firstOwnObject = machine.nextObject()};
   std::optional<State> again;
   std::vector<LaunchEvent> events;
   machine.fills.open();

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "models/expr/LinearForm.h"
 #include "models/kernel/CodeSlice.h"
 #include <numeric>
 
@@ -17,12 +18,17 @@ public:
     Contents contents{.doubt = site.doubt};
     for (LayerSite layer : site.layers) {
       isInvented = false;
+      const std::optional<size_t> target = layer.target();
+      if (target && layer.formula)
+        layer.formula = difference(*layer.formula, leaf(Op::Allocation, Int64, *target));
       layer.forEachValue([&](Expr &value) { value = withNumbers(value); });
       if (layer.isWritten.is(0) && !isInvented)
         continue;
       if (std::optional<Layer> resolved =
-              isInvented ? unknownIn(layer.window) : inOrderOfStrides(layer))
+              isInvented ? unknownIn(layer.window) : inOrderOfStrides(layer)) {
+        resolved->target = resolved->formula ? target : std::nullopt;
         contents.layers.push_back(*std::move(resolved));
+      }
     }
     if (isAssumed && !contents.doubt)
       contents.doubt = {Why::DataFromAssumptions};
@@ -125,6 +131,29 @@ Contents contentsOfVariable(const Object &object, const LaunchSite &site, Valuat
   return LayerResolver(values).resolve(contents);
 }
 
+// The arrays that no argument leads to directly, and the handles that lead to some of them.
+void addWhatPointersReach(const LaunchSite &site, Valuation &values, Launch &launch) {
+  for (const auto &[identity, hosts] : site.contents) {
+    const auto entry = std::ranges::find(launch.allocations, identity, &Allocation::identity);
+    if (entry != launch.allocations.end() && !entry->contents.layers.empty())
+      continue;
+    Contents contents = LayerResolver(values).resolve(hosts);
+    if (entry != launch.allocations.end())
+      entry->contents = std::move(contents);
+    else if (!contents.layers.empty())
+      launch.allocations.push_back({.identity = identity, .contents = std::move(contents)});
+  }
+  const auto word = [](int64_t start, uint64_t value, std::optional<uint64_t> target) {
+    return Layer{
+        .start = start, .elementBytes = 8, .formula = constant(value, Int64), .target = target};
+  };
+  for (const auto &[handle, texture] : launch.textures)
+    if (texture.isPlainView)
+      launch.allocations[handle].contents = {
+          {word(TextureStartAt, 0, launch.allocations[texture.start.allocation].identity),
+           word(TexelBytesAt, texture.texelBytes, std::nullopt)}};
+}
+
 } // namespace
 
 SteeringArrays steeringArraysOf(const Kernel &kernel, bool areResultsWanted) {
@@ -141,6 +170,7 @@ SteeringArrays steeringArraysOf(const Kernel &kernel, bool areResultsWanted) {
   if (!areResultsWanted && !kernel.mayNeedExecution())
     return arrays;
   const CodeSlice slice(kernel, areResultsWanted ? ~Areas() : Areas());
+  arrays.followsPointers = slice.read.all();
   for (size_t index = 0; index < kernel.parameters.size(); ++index) {
     if (slice.parameters[index])
       arrays.numbers.insert(index);
@@ -179,6 +209,8 @@ void addContents(const LaunchSite &site, const Kernel &kernel, const SteeringArr
         !contents.layers.empty())
       launch.variables[index] = std::move(contents);
   }
+  if (steering.followsPointers)
+    addWhatPointersReach(site, values, launch);
 }
 
 } // namespace warplint

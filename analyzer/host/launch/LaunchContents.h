@@ -10,6 +10,7 @@ struct SteeringArrays {
   std::set<size_t> parameters = {};
   std::set<size_t> objects = {};
   std::set<size_t> numbers = {}; // the parameters whose values do, when the kernel is run
+  bool followsPointers = false;  // from memory or textures, so that any array may
 };
 
 // Of a launch whose results are wanted, those that reach any value that it writes.

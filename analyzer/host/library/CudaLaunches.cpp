@@ -83,6 +83,7 @@ std::map<ObjectId, Cells> handOver(LibraryCall &call, const std::vector<PassedPo
                                    const std::string &kernel) {
   Machine &machine = call.machine;
   Library &library = call.library;
+  constexpr size_t MostBehindPointers = 64; // whose contents are kept
   std::map<ObjectId, std::set<Visitor>> visitors;
   std::map<ObjectId, Cells> before;
   for (const auto &[pointer, visitor, isWholeArgument] : passed)
@@ -99,8 +100,16 @@ std::map<ObjectId, Cells> handOver(LibraryCall &call, const std::vector<PassedPo
   std::vector<ObjectId> pointedTo;
   for (const Cells &cells : llvm::make_second_range(before))
     machine.addTargets(cells, pointedTo);
-  for (const ObjectId object : machine.reachableFrom(std::move(pointedTo)))
+  std::vector<ObjectId> behindPointers = machine.reachableFrom(std::move(pointedTo));
+  for (const ObjectId object : behindPointers)
     visitors[object].insert({kernel});
+  for (const ObjectId object : llvm::make_first_range(before))
+    if (const std::optional<TextureSite> &texture = machine[object].texture;
+        texture && texture->isPlainView)
+      behindPointers.insert(behindPointers.begin(), texture->start.index());
+  for (const ObjectId object : llvm::ArrayRef(behindPointers).take_front(MostBehindPointers))
+    if (machine.exists(object) && machine[object].isAllocationForKernels())
+      before[object] = machine.cellsOf(object, machine.state);
   for (const ObjectId object :
        llvm::concat<const ObjectId>(library.symbols, library.passedToKernels))
     visitors[object].insert({.kernel = kernel, .needsKeptPointer = true});

@@ -79,6 +79,10 @@ std::optional<TextureSite> textureOf(LibraryCall &call) {
     texture.size = {resource(member + ".width").expr(), resource(member + ".height").expr(),
                     constant(1, Int64)};
     texture.pitchBytes = resource(member + ".pitchInBytes").expr();
+  } else if (const Value start = resource(member + ".devPtr"); start.isFixedPointer()) {
+    texture.isPlainView =
+        start.signedValue() == 0 && resource(member + ".desc.x").is(32) &&
+        call.machine[start.object].bytes == resource(member + ".sizeInBytes").expr();
   }
   return texture;
 }

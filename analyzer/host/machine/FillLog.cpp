@@ -31,7 +31,9 @@ Expr atPosition(const Expr &value, const Pass &pass, const Expr &position, const
 bool addAxis(Fill &fill, const Pass &pass, const Draws &draws) {
   LayerSite &layer = fill.layer;
   const auto varies = [&](const Expr &value) {
-    return usesUnknownsFrom(value, pass.counter.index());
+    return usesUnknownsFrom(value, pass.counter.index()) ||
+           llvm::any_of(nodesOf(value, Op::Allocation),
+                        [&](const Expr &object) { return object.index() >= pass.firstOwnObject; });
   };
   const auto startAt = [&](const Expr &count) {
     return substitute(layer.start, {{pass.counter, count}});

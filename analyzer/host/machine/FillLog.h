@@ -28,6 +28,7 @@ struct Pass {
   Expr counter; // the unknowns from this one on differ from iteration to iteration
 
   size_t pathLength = 0;
+  ObjectId firstOwnObject = NoObject; // from this one on, each iteration has made its own
   std::optional<Expr> continues = {};
   std::optional<Expr> last = {}; // the iteration in which the loop is left
 };

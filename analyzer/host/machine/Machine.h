@@ -34,6 +34,11 @@ struct HostObject {
   bool isVirtualTable = false;
   bool isLibraryState = false; // like a global, it is there before its first use
   bool isPinned = false;
+
+  // Not a variable, which a kernel can also reach by its name.
+  bool isAllocationForKernels() const {
+    return (kind == Kind::Device || kind == Kind::Unified) && global == nullptr;
+  }
 };
 
 // How to read a scalar. The name is asked for only if the value is unknown.

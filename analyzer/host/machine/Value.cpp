@@ -65,7 +65,8 @@ Value fromStoredBits(uint64_t bits, Type type) {
 
 std::optional<Expr> formulaOf(const Value &value) {
   const Expr formula = value.expr();
-  if (formula.dependsOn(source::Allocation))
+  if (formula.dependsOn(source::Allocation) &&
+      (value.type != Int64 || nodesOf(formula, Op::Allocation).size() > 1))
     return std::nullopt;
   return value.type == Bool ? resize(formula, Int8, Op::ZExt) : formula;
 }

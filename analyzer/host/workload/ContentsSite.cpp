@@ -1,4 +1,6 @@
 #include "analyzer/host/workload/ContentsSite.h"
+#include "analyzer/host/workload/Workload.h"
+#include "models/expr/LinearForm.h"
 
 namespace warplint {
 
@@ -18,6 +20,14 @@ LayerSite LayerSite::visitedBy(std::set<Visitor> visitors, Layer::Window window)
   LayerSite layer = unknown(window);
   layer.visitors = std::move(visitors);
   return layer;
+}
+
+std::optional<size_t> LayerSite::target() const {
+  const std::optional<size_t> allocation = formula ? allocationIn(*formula) : std::nullopt;
+  return allocation && !difference(*formula, leaf(Op::Allocation, Int64, *allocation))
+                            .dependsOn(source::Allocation)
+             ? allocation
+             : std::nullopt;
 }
 
 void LayerSite::forEachValue(llvm::function_ref<void(Expr &)> change) {

@@ -41,6 +41,8 @@ struct LayerSite {
   static LayerSite of(Bytes bytes, int64_t start, uint64_t length);
   static LayerSite unknown(Layer::Window window = {});
   static LayerSite visitedBy(std::set<Visitor> visitors, Layer::Window window = {});
+  // Of pointers: the one allocation that they lead into.
+  std::optional<size_t> target() const;
   void forEachValue(llvm::function_ref<void(Expr &)> change);
   friend bool operator==(const LayerSite &, const LayerSite &) = default;
 };

@@ -1,0 +1,95 @@
+// Arrays that a kernel finds through pointers which the host has stored, or through a texture.
+// options: --checks=-*
+#include <vector>
+
+constexpr int Count = 4096;
+struct Graph {
+  int *edges;
+  float *values;
+};
+__constant__ Graph fixedGraph;
+
+// Each edge is twice its place, so a warp covers 256 bytes.
+__global__ void inStructure(const Graph *graph, float *out) {
+  const int edge = graph->edges[threadIdx.x];
+  const float *values = graph->values;
+  out[threadIdx.x] = values[edge]; //! load sectors=8 basis=exact
+}
+__global__ void inVariable(float *out) {
+  const int edge = fixedGraph.edges[threadIdx.x];
+  out[edge] = 0; //! store sectors=8 basis=exact
+}
+// Row r starts r elements into a sector, so only the first of 8 takes four sectors.
+__global__ void inTable(float **rows) {
+  rows[blockIdx.x][threadIdx.x] = 0; //! store sectors=39 basis=exact
+}
+__global__ void inLongTable(float **rows) {
+  rows[blockIdx.x * 512][threadIdx.x] = 0; //! store sectors=40 basis=exact
+}
+// Each row is an allocation of its own, and a lane has one each.
+__global__ void inOwnRows(float **rows) {
+  rows[threadIdx.x * 100][0] = 0; //! store sectors=32
+}
+__global__ void inTexture(cudaTextureObject_t edges, float *out) {
+  out[tex1Dfetch<int>(edges, threadIdx.x)] = 0; //! store sectors=8 basis=exact
+}
+// Past its end a texture gives zeros, whatever lies there.
+__global__ void inShortTexture(cudaTextureObject_t edges, float *out) {
+  out[tex1Dfetch<int>(edges, threadIdx.x)] = 0; //! store reason~"random indices"
+}
+// As a running sum, the edges are 0, 0, 2, 2, 4, 4 and so on.
+__global__ void afterSum(const Graph *graph, float *out) {
+  out[graph->edges[threadIdx.x]] = 0; //! store sectors=4 basis=exact
+}
+__global__ void scatter(Graph *graph, const int *unknown) { graph->edges[threadIdx.x] = unknown[threadIdx.x]; }
+__global__ void afterStore(const Graph *graph, float *out) {
+  out[graph->edges[threadIdx.x]] = 0; //! store reason~"random indices"
+}
+
+template <class T> T *upload(const T *host, size_t count) {
+  T *device;
+  cudaMalloc(&device, count * sizeof(T));
+  cudaMemcpy(device, host, count * sizeof(T), cudaMemcpyHostToDevice);
+  return device;
+}
+
+cudaTextureObject_t textureOf(int *data, size_t count) {
+  cudaResourceDesc resource = {};
+  resource.resType = cudaResourceTypeLinear;
+  resource.res.linear.devPtr = data;
+  resource.res.linear.desc = cudaCreateChannelDesc<int>();
+  resource.res.linear.sizeInBytes = count * sizeof(int);
+  cudaTextureDesc sampling = {};
+  cudaTextureObject_t texture;
+  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  return texture;
+}
+
+int main() {
+  std::vector<int> edges(Count);
+  for (int i = 0; i < Count; ++i) edges[i] = 2 * i % Count;
+  float *out;
+  int *unknown;
+  Graph graph = {upload(edges.data(), Count)};
+  cudaMalloc(&graph.values, 4 * Count), cudaMalloc(&out, 1 << 24), cudaMalloc(&unknown, 128);
+  Graph *onDevice = upload(&graph, 1);
+  inStructure<<<1, 32>>>(onDevice, out);
+  cudaMemcpyToSymbol(fixedGraph, &graph, sizeof graph);
+  inVariable<<<1, 32>>>(out);
+  inTexture<<<1, 32>>>(textureOf(graph.edges, Count), out);
+  inShortTexture<<<1, 32>>>(textureOf(graph.edges, 8), out);
+  scatter<<<1, 32>>>(onDevice, unknown);
+  afterStore<<<1, 32>>>(onDevice, out);
+
+  for (int i = 1; i < Count; ++i) edges[i] = edges[i - 1] + (i % 2 == 0 ? 2 : 0);
+  graph.edges = upload(edges.data(), Count);
+  afterSum<<<1, 32>>>(upload(&graph, 1), out);
+
+  static float *rows[Count];
+  for (int row = 0; row < 8; ++row) rows[row] = out + 65 * row;
+  inTable<<<8, 32>>>(upload(rows, 8));
+  for (int row = 0; row < Count; ++row) rows[row] = out + 64 * row + 1;
+  inLongTable<<<8, 32>>>(upload(rows, Count));
+  for (int row = 0; row < Count; ++row) cudaMalloc(&rows[row], 256);
+  inOwnRows<<<1, 32>>>(upload(rows, Count));
+}
