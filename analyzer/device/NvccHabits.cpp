@@ -12,6 +12,7 @@
 #include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <map>
 
 namespace warplint {
 namespace {
@@ -253,6 +254,28 @@ void markHostPointersAsGlobal(Function &kernel) {
     if (owner != nullptr && owner->hasByValAttr())
       markAsGlobal(*load, std::next(load->getIterator()));
   }
+}
+
+// A plain store has a scope too, which means nothing, but two of different scopes are not merged.
+void withArraysApart(llvm::Function &kernel, llvm::function_ref<void()> mergeArms) {
+  const auto forEachPlainStore = [&](llvm::function_ref<void(llvm::StoreInst &)> change) {
+    for (llvm::Instruction &instruction : llvm::instructions(kernel))
+      if (auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+          store != nullptr && !store->isAtomic())
+        change(*store);
+  };
+  std::map<std::pair<const llvm::Value *, int64_t>, llvm::SyncScope::ID> arrays;
+  forEachPlainStore([&](llvm::StoreInst &store) {
+    const llvm::Value *array = llvm::getUnderlyingObject(store.getPointerOperand());
+    int64_t field = -1;
+    // Each arm may load the same pointer for itself.
+    if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(array))
+      array = llvm::GetPointerBaseWithConstantOffset(load->getPointerOperand(), field,
+                                                     kernel.getDataLayout());
+    store.setSyncScopeID(arrays.try_emplace({array, field}, arrays.size()).first->second);
+  });
+  mergeArms();
+  forEachPlainStore([](llvm::StoreInst &store) { store.setSyncScopeID(llvm::SyncScope::System); });
 }
 
 } // namespace warplint

@@ -36,4 +36,8 @@ bool unrollConstantLoops(llvm::Function &function, llvm::FunctionAnalysisManager
 // Whether nvcc would unroll a remaining loop four times, with a second loop for the remainder.
 bool isUnrolledByFour(const llvm::Loop &loop);
 
+// nvcc makes one load of those that end two arms of a branch, but one store only if both are to one
+// array. Meanwhile, stores to different arrays look unlike to LLVM.
+void withArraysApart(llvm::Function &kernel, llvm::function_ref<void()> mergeArms);
+
 } // namespace warplint

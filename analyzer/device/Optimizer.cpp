@@ -30,7 +30,7 @@ constexpr StringRef PrepareLoops =
     "fix-irreducible,loop-mssa(loop-rotate,licm),simplifycfg,loop-simplify,lcssa";
 constexpr StringRef RemoveRedundancy =
     "sroa,define-undefined,infer-address-spaces,gvn,"
-    "spread-uses,instcombine<no-verify-fixpoint>,dse,loop-mssa(licm),adce";
+    "spread-uses,instcombine<no-verify-fixpoint>,dse,simplifycfg,loop-mssa(licm),adce";
 constexpr StringRef MergeArms = "simplifycfg<hoist-common-insts;sink-common-insts>";
 constexpr StringRef TidyKernel =
     "early-cse<memssa>,spread-uses,instcombine<no-verify-fixpoint>,adce,loop(loop-deletion),adce,"
@@ -195,8 +195,7 @@ void Optimizer::optimize(Function &kernel) {
     run(kernel, PrepareLoops);
   while (++round < MaxRounds && unrollConstantLoops(kernel, functionAnalyses));
   run(kernel, RemoveRedundancy);
-  const std::vector<Instruction *> merged = run(kernel, MergeArms);
-  markMergedAccesses(kernel, merged);
+  withArraysApart(kernel, [&] { markMergedAccesses(kernel, run(kernel, MergeArms)); });
   run(kernel, TidyKernel);
   numberStretches(kernel);
   // To nvcc an asm statement is a closed box, so only now is it opened.

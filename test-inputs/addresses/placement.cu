@@ -42,3 +42,20 @@ __global__ void __launch_bounds__(256, 8) bounded(float *a) { //! launch launch_
 #pragma unroll
   for (int k = 0; k < 48; ++k) a[64 + k] = held[k];
 }
+
+// Stores to two arrays stay apart.
+__global__ void twoArms(float *even, float *odd) {
+  if (threadIdx.x % 2 == 0)
+    even[threadIdx.x] = 1; //! store object=even requests=1 sectors=4
+  else
+    odd[threadIdx.x] = 2; //! store object=odd requests=1 sectors=4
+}
+
+// Within the outer loop the inner one surely runs, so its load leaves both.
+__global__ void nested(const float *scale, float *out, int n) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j)
+      sum += sqrtf(*scale * (i + j)); //! load requests=1
+  out[threadIdx.x] = sum;
+}

@@ -29,6 +29,11 @@ __global__ void afterAtomics(const int *total, float *out) {
 __global__ void afterTiles(const int *index, float *out) {
   out[index[blockIdx.x * 256 + threadIdx.x]] = 0; //! store transactions_per_request=8 reason~"of its blocks"
 }
+// The loop's count is open, but each of its iterations runs the writer first.
+__global__ void untilDone(const int *index, float *out, int *goesOn) {
+  out[index[threadIdx.x]] = 0; //! store transactions_per_request=12
+  *goesOn = 0;
+}
 
 int main() {
   int *index, *other, *total, *tiles;
@@ -48,4 +53,10 @@ int main() {
   afterAtomics<<<1, 32>>>(total, out);
   numberTiles<<<dim3(256, 1024), dim3(32, 8)>>>(tiles, 8192);
   afterTiles<<<262144, 256>>>(tiles, out);
+  int goesOn;
+  do {
+    number<<<4, 256>>>(other, 3);
+    untilDone<<<1, 256>>>(other, out, total);
+    cudaMemcpy(&goesOn, total, 4, cudaMemcpyDeviceToHost);
+  } while (goesOn);
 }

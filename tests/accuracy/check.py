@@ -35,6 +35,7 @@ BARS = {
     "h100-retries.json": "global=5 silent=100 l1_load_hit=5.6 l1_hit=0.3 l2_hit=22.7 dram_read=0.1 duration=43.4",
     "h100-waits.json": "global=89 shared=31 local=100 silent=100 duration=32.5",
     "h200-chains.json": "warned=100 silent=100 duration=17",
+    "h100-tiled.json": "global=100 shared=100 silent=100 l2_hit=5.2 dram_read=24 duration=6.3",
 }
 
 

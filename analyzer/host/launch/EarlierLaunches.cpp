@@ -110,9 +110,8 @@ public:
              });
     };
     const auto isLatest = [&](const Visitor &visitor) { return visitor.kernel == latest.identity; };
-    const bool isSure = latest.count && latest.caveat.empty() && latest.file == reader.file &&
-                        latest.program == reader.program &&
-                        (latest.count->isConstant() || latest.conditions == reader.conditions);
+    const bool isSure = latest.caveat.empty() && latest.file == reader.file &&
+                        latest.program == reader.program && runsBefore(latest, reader);
     const bool areRepeatsAlike = std::all_of(all.begin(), after, [&](const auto &entry) {
       const LaunchSite &site = *entry.second;
       const bool runsInBetween = site.secondTurn >= latest.firstTurn;
@@ -130,6 +129,14 @@ public:
   }
 
 private:
+  // It runs in any case, or whenever the reader does. In one loop, that takes no count.
+  static bool runsBefore(const LaunchSite &writer, const LaunchSite &reader) {
+    if (writer.count && writer.count->isConstant())
+      return true;
+    return writer.conditions == reader.conditions &&
+           (writer.count || (writer.run.loop && writer.run.loop == reader.run.loop));
+  }
+
   const Writes &writesOf(const LaunchSite &site) {
     const auto [entry, isNew] = writes.try_emplace(site.kernel);
     return isNew ? entry->second = warplint::writesOf(kernels[site.kernel]) : entry->second;
