@@ -93,15 +93,15 @@ template <class Descriptor> auto SiteMaker::withValues(const Descriptor &descrip
                               [](uint64_t number) { return constant(number, Int64); });
 }
 
-Expr SiteMaker::valueOf(const RecordedLaunch &launch, const Kernel &kernel, size_t index) {
+std::optional<Expr> SiteMaker::valueOf(const RecordedLaunch &launch, const Kernel &kernel,
+                                       size_t index) {
   const Parameter &parameter = kernel.parameters[index];
   const Type type = parameter.type;
   const ParsedArgument argument = llvm::cantFail(
       parseArgument(launch.arguments[parameter.argument], launch, recording.allocations));
   // Of a wide number the kernel may have used the low bytes alone.
   if (argument.isOpen || argument.gaps.contains(parameter.offset))
-    return parameter.isPointer ? workload.addAllocation({.isForeign = true})
-                               : workload.addUnknown({parameter.name, type, true});
+    return std::nullopt;
   if (const auto pointer = argument.pointers.find(parameter.offset);
       pointer != argument.pointers.end() && type == Int64) {
     const auto &[name, offset] = pointer->second;
@@ -123,11 +123,7 @@ Expr SiteMaker::valueOf(const RecordedLaunch &launch, const Kernel &kernel, size
   return number;
 }
 
-ContentsSite SiteMaker::described(const RecordedContents &contents, std::optional<uint64_t> bytes) {
-  if (contents.file.empty())
-    return {{{.elementBytes = 0,
-              .formula = llvm::cantFail(
-                  parseFormula(contents.values, "i", llvm::xxh3_64bits(contents.of)))}}};
+ContentsSite SiteMaker::inFile(const RecordedContents &contents, std::optional<uint64_t> bytes) {
   const auto [entry, isNew] = data.try_emplace(contents.file);
   if (isNew)
     entry->second = expandData(recording, contents.file);
@@ -140,6 +136,17 @@ ContentsSite SiteMaker::described(const RecordedContents &contents, std::optiona
     site.layers[0].stretchBytes = contents.sample[1];
     site.doubt = {.why = Why::DataSampled, .number = kept};
   }
+  return site;
+}
+
+ContentsSite SiteMaker::described(const RecordedContents &contents, std::optional<uint64_t> bytes) {
+  ContentsSite site;
+  if (contents.file.empty())
+    site.layers = {{.elementBytes = 0,
+                    .formula = llvm::cantFail(
+                        parseFormula(contents.values, "i", llvm::xxh3_64bits(contents.of)))}};
+  else
+    site = inFile(contents, bytes);
   std::set<Visitor> visitors;
   for (const RecordedVisitor &visitor : contents.skipped)
     visitors.merge(findVisitors(visitor));
@@ -170,7 +177,7 @@ void SiteMaker::addContents(const RecordedLaunch &launch, const Kernel &kernel,
 }
 
 LaunchSite SiteMaker::siteOf(const RecordedLaunch &launch, const Kernel &kernel,
-                             bool areResultsWanted) {
+                             const std::map<size_t, Expr> &fixedArguments, bool areResultsWanted) {
   LaunchSite site{.grid = shapeOf(launch.grid),
                   .block = shapeOf(launch.block),
                   .sharedBytes = constant(launch.sharedBytes, Int64),
@@ -182,8 +189,15 @@ LaunchSite SiteMaker::siteOf(const RecordedLaunch &launch, const Kernel &kernel,
   if (launch.differing > 0)
     site.caveat = fmt::format("it stands for {} later launches with other arguments or grids",
                               groupedCount(static_cast<double>(launch.differing)));
-  for (size_t index = 0; index < kernel.parameters.size(); ++index)
-    site.arguments.push_back(valueOf(launch, kernel, index));
+  for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
+    if (const std::optional<Expr> recorded = valueOf(launch, kernel, index))
+      site.arguments.push_back(*recorded);
+    else if (parameter.isPointer)
+      site.arguments.push_back(workload.addAllocation({.isForeign = true}));
+    else if (fixedArguments.contains(index))
+      site.arguments.push_back(fixedArguments.at(index));
+    else
+      site.arguments.push_back(workload.addUnknown({parameter.name, parameter.type, true}));
   for (const RecordedTensorMap &map : launch.tensorMaps)
     if (const std::optional<NamedPointer> copy = parsePointer(map.at, recording.allocations)) {
       const TensorMapSite copied = withValues(map.map);

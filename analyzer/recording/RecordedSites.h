@@ -17,13 +17,17 @@ public:
 
   // Why the arguments do not suit the kernel, if they do not.
   std::optional<std::string> mismatch(const RecordedLaunch &launch, const Kernel &kernel) const;
-  LaunchSite siteOf(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted);
+  // `fixedArguments` are the numbers that the source has for any run, by their parameters.
+  LaunchSite siteOf(const RecordedLaunch &launch, const Kernel &kernel,
+                    const std::map<size_t, Expr> &fixedArguments, bool areResultsWanted);
 
 private:
   Expr pointerTo(const std::string &name, int64_t offset);
   Expr pointerTo(const std::string &text);
-  Expr valueOf(const RecordedLaunch &launch, const Kernel &kernel, size_t index);
+  // Null if it was not recorded.
+  std::optional<Expr> valueOf(const RecordedLaunch &launch, const Kernel &kernel, size_t index);
   template <class Descriptor> auto withValues(const Descriptor &descriptor);
+  ContentsSite inFile(const RecordedContents &contents, std::optional<uint64_t> bytes);
   ContentsSite described(const RecordedContents &contents, std::optional<uint64_t> bytes);
   void addContents(const RecordedLaunch &launch, const Kernel &kernel, bool areResultsWanted,
                    LaunchSite &site);

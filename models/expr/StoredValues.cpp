@@ -59,6 +59,13 @@ double distinctStored(const Expr &load, Interval offsets) {
   std::vector<double> values(static_cast<size_t>(entries.count()));
   for (size_t index = 0; index < values.size(); ++index)
     values[index] = entries[static_cast<double>(index)];
+  // Indices mostly lie close together, and to tick those off is far quicker than a sort.
+  if (const auto [low, high] = std::ranges::minmax(values); high - low < 16 * entries.count()) {
+    std::vector<char> isMet(static_cast<size_t>(high - low) + 1);
+    for (const double value : values)
+      isMet[static_cast<size_t>(value - low)] = 1;
+    return static_cast<double>(std::ranges::count(isMet, 1));
+  }
   std::ranges::sort(values);
   return static_cast<double>(std::ranges::unique(values).begin() - values.begin());
 }

@@ -87,6 +87,43 @@ TEST(Workload, SurvivesEditsThatKeepTheArgumentsSizes) {
   EXPECT_EQ(loadOf(onlyLaunch(reportWith(Recorded, source.path)), "in").getNumber("requests"), 64);
 }
 
+TEST(Workload, AMemberThatItLacksComesFromTheSourceIfThatHasOnlyOneValue) {
+  const auto accessAfter = [](const std::string &launches) {
+    const ScratchFile source(R"(struct Steps { int size, step; };
+      __global__ void mark(float *out, Steps steps) { out[threadIdx.x * steps.step] = 0; }
+      int main() { float *out; cudaMalloc(&out, 4096); )" +
+                             launches + "}");
+    const std::string workload = source.add("w", R"(version: 1
+allocations: {out: 4096}
+launches: [{kernel: mark, grid: [1], block: [32], arguments: [out, 'i32:9 ?*4']}])");
+    return loadOf(onlyLaunch(reportWith(workload, source.path)), "out");
+  };
+  const llvm::json::Object fixed = accessAfter("mark<<<1, 32>>>(out, {9, 2});");
+  EXPECT_EQ(fixed.getNumber("sectors"), 8);
+  EXPECT_EQ(fixed.getString("basis"), "exact");
+  EXPECT_EQ(
+      accessAfter("for (int i = 2; i < 5; ++i) mark<<<1, 32>>>(out, {9, i});").getString("basis"),
+      "assumed");
+}
+
+// The writer adds 2 * lane in each run, and the reader first runs after one of them.
+TEST(Workload, TheSourceTellsThatTwoRepeatedLaunchesTakeTurns) {
+  const ScratchFile source(R"(
+    __global__ void spread(int *index) { index[threadIdx.x] += 2 * threadIdx.x; }
+    __global__ void mark(const int *index, float *out) { out[index[threadIdx.x]] = 0; }
+    int main() { int *index; float *out; cudaMalloc(&index, 128); cudaMalloc(&out, 4096);
+      for (int i = 0; i < 3; ++i) { spread<<<1, 32>>>(index); mark<<<1, 32>>>(index, out); } })");
+  const std::string workload = source.add("w", R"(version: 1
+allocations: {index: 128, out: 4096}
+launches:
+  - {kernel: spread, grid: [1], block: [32], count: 3, arguments: [index],
+     contents: [{of: index, values: 0}]}
+  - {kernel: mark, grid: [1], block: [32], count: 3, arguments: [index, out],
+     contents: [{of: index, values: 0, skipped: [{kernel: spread, argument: 1}]}]})");
+  const auto launches = objectsAt(reportWith(workload, source.path).json(), "launches");
+  EXPECT_EQ(loadOf(launches.at(1), "out").getNumber("sectors"), 8);
+}
+
 TEST(Workload, AMismatchIsNamed) {
   for (const auto &[parameter, message] :
        {std::pair{"long n) {", "argument 4 (n) has 8 bytes, and 4 in the workload"},

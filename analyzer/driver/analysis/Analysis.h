@@ -20,6 +20,7 @@ struct AnalyzedLaunch {
   double nanosecondsInRun = 0;      // of one of its runs, with what the launches before leave in L2
   // Equal launches from several callers are one. These are the sites in the run, with their counts.
   std::map<size_t, std::optional<uint64_t>> countsBySite = {};
+  uint64_t executionBudget = 0;
 };
 
 // A launch with its kernel looked up, for code that reads an Analysis.
@@ -52,7 +53,6 @@ struct Analysis {
   size_t filesOfRun = 0; // that have launches
   std::vector<RunFinding> runFindings = {};
   EarlierLaunches earlier = {}; // whose results some launch reads, by their sites
-  uint64_t executionBudget = 0; // of each launch
 
   FileStatus status() const { return leftOut.statusWith(launches.size()); }
   LaunchView view(const AnalyzedLaunch &launch) const;

@@ -11,24 +11,34 @@
 namespace warplint {
 namespace {
 
-// A file with many launches to run has the budget of a few for all of them. Its shares are powers
-// of two, so that one more launch seldom changes the others' figures.
+// A file with many launches to run has the budget of a few for all of them, and as much again for
+// the first launch of each kernel. The shares are powers of two, so that one more launch seldom
+// changes the others' figures.
 void shareOutBudget(const Scope &scope, Analysis &analysis) {
   constexpr uint64_t LaunchesInFull = 8;
-  const uint64_t launches =
-      std::ranges::count_if(analysis.launches, [&](const AnalyzedLaunch &analyzed) {
-        return analysis.kernels[analyzed.kernel].mayNeedExecution();
-      });
-  analysis.executionBudget =
-      scope.executionBudget / std::bit_ceil(ceilDiv(launches, LaunchesInFull));
+  uint64_t launches = 0;
+  std::map<size_t, const AnalyzedLaunch *> firstOfKernel;
+  for (const AnalyzedLaunch &analyzed : analysis.launches)
+    if (analysis.kernels[analyzed.kernel].mayNeedExecution()) {
+      ++launches;
+      firstOfKernel.try_emplace(analyzed.kernel, &analyzed);
+    }
+  for (AnalyzedLaunch &analyzed : analysis.launches) {
+    const auto first = firstOfKernel.find(analyzed.kernel);
+    const uint64_t sharers = first != firstOfKernel.end() && first->second == &analyzed
+                                 ? firstOfKernel.size()
+                                 : launches;
+    analyzed.executionBudget =
+        scope.executionBudget / std::bit_ceil(ceilDiv(sharers, LaunchesInFull));
+  }
   analysis.inputs.mayGainFromExecution = launches > 0;
 }
 
 CacheConditions conditionsOf(const AnalyzedLaunch &launch, L2Contents inL2, ResultMemory &memory,
                              const Analysis &analysis) {
   const std::optional<ExecutedLaunch> &executed = launch.prediction.caches.executed;
-  return {{analysis.loadHint},      std::move(inL2),   &memory,
-          analysis.executionBudget, &analysis.earlier, executed ? &*executed : nullptr};
+  return {{analysis.loadHint},    std::move(inL2),   &memory,
+          launch.executionBudget, &analysis.earlier, executed ? &*executed : nullptr};
 }
 
 CacheConditions forChangesTo(const AnalyzedLaunch &launch, ResultMemory &memory,

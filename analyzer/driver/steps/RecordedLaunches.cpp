@@ -85,6 +85,37 @@ const LaunchSite &likeliestOf(const std::vector<const LaunchSite *> &sources,
   });
 }
 
+// The numbers that all launches in the source pass, in each of their runs.
+std::map<size_t, Expr> fixedArgumentsOf(const std::vector<const LaunchSite *> &sources) {
+  std::map<size_t, Expr> fixed;
+  for (const auto [index, value] : llvm::enumerate(sources[0]->arguments))
+    if (value.isConstant() && llvm::all_of(sources, [&](const LaunchSite *source) {
+          return source->arguments[index] == value && !source->varyingArguments.contains(index) &&
+                 !source->presumesNoArguments;
+        }))
+      fixed.emplace(index, value);
+  return fixed;
+}
+
+// A recording counts the repeats of a launch, and does not say when they come. The source may show
+// that the first runs of the next kernels come before them.
+void postponeRepeats(const std::map<size_t, std::vector<const LaunchSite *>> &sourcesOf,
+                     std::vector<LaunchSite> &recorded) {
+  std::set<size_t> kernels;
+  std::vector<const LaunchSite *> sources; // of each that is its kernel's first launch, if clear
+  for (const LaunchSite &site : recorded) {
+    const std::vector<const LaunchSite *> &all = sourcesOf.at(site.kernel);
+    sources.push_back(
+        kernels.insert(site.kernel).second && all.size() == 1 && all[0]->span ? all[0] : nullptr);
+  }
+  for (size_t own = 0; own < recorded.size(); ++own)
+    for (size_t next = own + 1;
+         recorded[own].secondTurn && sources[own] != nullptr && next < recorded.size() &&
+         sources[next] != nullptr && sources[next]->firstTurn < sources[own]->secondTurn;
+         ++next)
+      recorded[own].secondTurn = recorded[next].firstTurn;
+}
+
 bool isSettled(LaunchSite source) {
   bool isOpen = false;
   forEachValue(source, [&](Expr &value) { isOpen |= value.dependsOn(source::Parameter); });
@@ -242,7 +273,8 @@ void adoptRecording(const Recording &recording, const HostProgram &program,
         mismatches.emplace(index, *std::move(why));
         continue;
       }
-      LaunchSite site = maker.siteOf(launch, kernel, &launch < lastReader);
+      LaunchSite site =
+          maker.siteOf(launch, kernel, fixedArgumentsOf(sourcesOf[index]), &launch < lastReader);
       site.firstTurn = &launch - recording.launches.data();
       if (launch.count > 1)
         site.secondTurn = site.firstTurn;
@@ -260,6 +292,7 @@ void adoptRecording(const Recording &recording, const HostProgram &program,
       workload.sites.push_back(std::move(site));
       launched.insert(index);
     }
+  postponeRepeats(sourcesOf, workload.sites);
   // Where one launch fits, those that do not are another file's kernel of the same name.
   for (const auto &[index, why] : mismatches)
     if (const Kernel &kernel = inventory.kernels[index].kernel;

@@ -88,10 +88,10 @@ private:
 
 class BlockTrials {
 public:
-  BlockTrials(const LaunchView &written, const Analysis &analysis, SweepRow shared,
-              std::vector<SweepRow> &rows)
-      : written(written), kernel(written.kernel), analysis(analysis), shared(std::move(shared)),
-        rows(rows) {}
+  BlockTrials(const LaunchView &written, const Analysis &analysis, uint64_t executionBudget,
+              SweepRow shared, std::vector<SweepRow> &rows)
+      : written(written), kernel(written.kernel), analysis(analysis),
+        executionBudget(executionBudget), shared(std::move(shared)), rows(rows) {}
 
   void run(const Trials &trials) {
     if (const std::optional<std::string> fault = whyItFaults(kernel, written.launch, analysis.gpu))
@@ -149,7 +149,7 @@ private:
       return why;
     const Prediction prediction = predict(kernel, *launch, analysis.gpu,
                                           {.hints = {analysis.loadHint},
-                                           .executionBudget = analysis.executionBudget,
+                                           .executionBudget = executionBudget,
                                            .earlier = &analysis.earlier});
     const bool sharesOut = stepsByBlock(kernel, written.launch);
     if (!doesSameWork(kernel, sharesOut, written.prediction, prediction))
@@ -163,6 +163,7 @@ private:
   const LaunchView &written;
   const Kernel &kernel;
   const Analysis &analysis;
+  uint64_t executionBudget;
   SweepRow shared; // what all its rows have
   std::vector<SweepRow> &rows;
 };
@@ -184,7 +185,9 @@ std::vector<SweepRow> runTrials(const Trials &trials, const Combination &ofSourc
         llvm::append_range(shared.values, values);
         if (llvm::Expected<AnalyzedLaunch> again = predictAgain(analysis, first, scope)) {
           shared.numbersPassed = numbersPassedBy(analysis.view(*again));
-          BlockTrials(analysis.view(*again), analysis, std::move(shared), rows).run(trials);
+          BlockTrials(analysis.view(*again), analysis, first.executionBudget, std::move(shared),
+                      rows)
+              .run(trials);
         } else {
           rows.emplace_back(shared).note =
               labelOf(shared.values) + " is left out: " + llvm::toString(again.takeError());
