@@ -12,7 +12,6 @@ namespace warplint {
 namespace {
 
 constexpr size_t Widest = 100;
-constexpr size_t LongestName = 24;
 
 // A narrower terminal than the one that the screen is made for gets more lines, and loses no text.
 std::string withinOneLine(const std::string &line, size_t width, size_t indent) {
@@ -23,18 +22,20 @@ std::string withinOneLine(const std::string &line, size_t width, size_t indent) 
 std::string fitted(const std::string &start, llvm::StringRef problem, size_t width, size_t indent) {
   if (const std::string whole = start + problem.str(); columnsOf(whole) <= width)
     return whole;
+  constexpr size_t ShortestName = 12;
   const llvm::StringRef plain = problem.split(" (").first;
   const auto [before, rest] = plain.split('\'');
   const auto [name, after] = rest.split('\'');
-  if (columnsOf(start + plain.str()) <= width || columnsOf(name.str()) <= LongestName)
+  const size_t besideName = columnsOf(start + plain.str()) - columnsOf(name.str());
+  if (name.empty() || width < Widest || besideName + ShortestName > width)
     return withinOneLine(start + plain.str(), width, indent);
-  return withinOneLine(fmt::format("{}{}'{}'{}", start, before.str(),
-                                   truncated(name.str(), LongestName), after.str()),
-                       width, indent);
+  return fmt::format("{}{}'{}'{}", start, before.str(), truncated(name.str(), width - besideName),
+                     after.str());
 }
 
 void printChange(const Overview &overview, const Overview::Change &change, size_t rank,
                  size_t width, Terminal &out) {
+  constexpr size_t LongestName = 24;
   const Diagnostic &finding = *change.finding;
   const std::string saving = finding.gain ? fmt::format("{:>7} {:>5}", timeText(change.nanoseconds),
                                                         overview.shareText(change.nanoseconds))

@@ -70,7 +70,7 @@ def measured_and_predicted(warplint: str, truth_name: str) -> Iterator[tuple[Met
 def plot(warplint: str) -> None:
     figure, panels = plt.subplots(2, 2, figsize=(9, 8.5), layout="constrained")
     shown = [name for name in check.BARS if check.gpu_of(name) == "h100" and label(name) not in ("edges", "fragments")]
-    for truth_name, marker in zip(shown, "ox^s+vD12", strict=True):
+    for truth_name, marker in zip(shown, "ox^s+vD12*", strict=True):
         pairs = list(measured_and_predicted(warplint, truth_name))
         for panel, (title, scale, read) in zip(panels.flat, PANELS):
             points = [(read(measured), read(predicted)) for measured, predicted in pairs]

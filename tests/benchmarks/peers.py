@@ -35,7 +35,8 @@ def run(*words: str) -> tuple[float, float]:
     start = time.perf_counter()
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    # To warplint, 1 means warnings.
+    if os.waitstatus_to_exitcode(status) not in ((0,) if words[0] == "nvcc" else (0, 1)):
         sys.exit(f"{' '.join(words)} failed")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
