@@ -24,12 +24,12 @@ std::string fitted(const std::string &start, llvm::StringRef problem, size_t wid
     return whole;
   constexpr size_t ShortestName = 12;
   const llvm::StringRef plain = problem.split(" (").first;
-  const auto [before, rest] = plain.split('\'');
+  const auto [before, rest] = plain.split(" '");
   const auto [name, after] = rest.split('\'');
   const size_t besideName = columnsOf(start + plain.str()) - columnsOf(name.str());
   if (name.empty() || width < Widest || besideName + ShortestName > width)
     return withinOneLine(start + plain.str(), width, indent);
-  return fmt::format("{}{}'{}'{}", start, before.str(), truncated(name.str(), width - besideName),
+  return fmt::format("{}{} '{}'{}", start, before.str(), truncated(name.str(), width - besideName),
                      after.str());
 }
 

@@ -45,6 +45,11 @@ __global__ void scatter(Graph *graph, const int *unknown) { graph->edges[threadI
 __global__ void afterStore(const Graph *graph, float *out) {
   out[graph->edges[threadIdx.x]] = 0; //! store reason~"random indices"
 }
+// The host does not see that the second structure comes to lead to the same edges.
+__global__ void copyPointer(const Graph *from, Graph *to) { to->edges = from->edges; }
+__global__ void afterCopy(const int *edges, float *out) {
+  out[edges[threadIdx.x]] = 0; //! store reason~"random indices"
+}
 
 template <class T> T *upload(const T *host, size_t count) {
   T *device;
@@ -92,4 +97,11 @@ int main() {
   inLongTable<<<8, 32>>>(upload(rows, Count));
   for (int row = 0; row < Count; ++row) cudaMalloc(&rows[row], 256);
   inOwnRows<<<1, 32>>>(upload(rows, Count));
+
+  const int few[32] = {0, 2, 4};
+  const Graph own = {upload(few, 32)}, empty = {};
+  Graph *second = upload(&empty, 1);
+  copyPointer<<<1, 1>>>(upload(&own, 1), second);
+  scatter<<<1, 32>>>(second, unknown);
+  afterCopy<<<1, 32>>>(own.edges, out);
 }

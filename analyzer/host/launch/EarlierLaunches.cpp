@@ -8,10 +8,11 @@ namespace warplint {
 namespace {
 
 struct Writes {
-  std::set<size_t> parameters;
-  std::set<std::string> variables;
+  std::set<size_t> parameters = {};
+  std::set<std::string> variables = {};
   bool followsPointers = false; // that it has loaded
   bool isAnything = false;
+  bool storesPointers = false;
 };
 
 // A pointer may be a choice among several, or take turns with another from one iteration to the
@@ -30,7 +31,7 @@ void addTargets(const Expr &address, const Kernel &kernel, Writes &writes,
 }
 
 Writes writesOf(const Kernel &kernel) {
-  Writes writes;
+  Writes writes{.storesPointers = kernel.storesPointers};
   std::unordered_set<Expr, Expr::Hash> seen;
   for (const Access &access : kernel.accesses) {
     writes.isAnything |= !access.isDescribed();
@@ -58,6 +59,12 @@ public:
   }
 
   void forgetWhatTheyWrite(ContentsSite &contents, bool isKept) const {
+    // A kernel may also have kept a pointer that it found in memory.
+    for (const LayerSite &layer : contents.layers)
+      isKept |= llvm::any_of(layer.visitors, [&](const Visitor &visitor) {
+        const auto found = writes.find(visitor.kernel);
+        return !visitor.needsKeptPointer && found != writes.end() && found->second.storesPointers;
+      });
     const auto mayWriteHere = [&](const Visitor &visitor) {
       return (isKept || !visitor.needsKeptPointer) && mayWrite(visitor);
     };
