@@ -20,6 +20,8 @@ std::vector<SourceAccess> groupBySource(const Kernel &kernel,
   std::map<Key, std::vector<size_t>> groups;
   for (size_t index = 0; index < all.size(); ++index) {
     const Access &access = kernel.accesses[index];
+    if (access.isRestOfCall() && all[index].basis != Basis::Unknown)
+      continue; // it never runs
     const auto &[file, line, column] = access.place();
     const auto outerCalls = std::span(access.inlined.calls).subspan(access.inlined.helpers);
     groups[{file != kernel.location.file,

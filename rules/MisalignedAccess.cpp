@@ -42,9 +42,10 @@ std::vector<Finding> check(const RuleInput &input) {
   std::vector<Finding> findings;
   for (const Subject &subject : input.subjects(isMisaligned)) {
     const SortedAddresses lanes(subject.sources[0]->total.example, AllLanes);
-    findings.push_back({subject, Symptom::OffBoundary,
-                        cause::StartsPastBoundary{*lanes.begin() % boundary, boundary},
-                        remedy::AlignRows{boundary}});
+    if (*lanes.begin() % boundary != 0)
+      findings.push_back({subject, Symptom::OffBoundary,
+                          cause::StartsPastBoundary{*lanes.begin() % boundary, boundary},
+                          remedy::AlignRows{boundary}});
   }
   return findings;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/device/Accesses.h"
 
+#include "analyzer/device/Calls.h"
 #include "analyzer/device/Libdevice.h"
 #include "analyzer/device/PtxAccesses.h"
 #include "analyzer/device/ptx/InstructionTable.h"
@@ -385,9 +386,20 @@ private:
                               values.objects.coefficientTable(), values.identityOf(&call)));
   }
 
+  void addStackAccess(CallEdge edge) {
+    effects.accesses.push_back(
+        {{.space = Space::Local,
+          .operation = edge == CallEdge::Entry ? Operation::Store : Operation::Load,
+          .base = values.objects.callStack(),
+          .address = values.objects.callStack(),
+          .unknownReason = {Why::CallStack}}});
+  }
+
   void addCall(const llvm::CallBase &call) {
     if (const std::optional<PtxCall> ofPtx = PtxCall::of(call))
       return addPtx(*ofPtx);
+    if (const std::optional<CallEdge> edge = edgeAt(call))
+      return addStackAccess(*edge);
     const llvm::Function *callee = call.getCalledFunction();
     if (callee == nullptr)
       return addUnknown({Why::IndirectCall});

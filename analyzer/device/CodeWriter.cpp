@@ -63,6 +63,8 @@ Register CodeWriter::write(const Expr &formula, ExprMap<Register> &written) {
     return formula.index() - parameters;
   if (op <= Op::Object)
     return given(op, formula.type(), formula.bits());
+  if (op == Op::Named)
+    return write(formula[0], written);
   if (op != Op::Select && !isArithmetic(op))
     return unknown(formula.type());
   if (const auto found = written.find(formula); found != written.end())

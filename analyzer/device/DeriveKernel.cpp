@@ -1,6 +1,7 @@
 #include "analyzer/device/DeriveKernel.h"
 
 #include "analyzer/device/Accesses.h"
+#include "analyzer/device/Calls.h"
 #include "analyzer/device/Dependences.h"
 #include "analyzer/device/Doubts.h"
 #include "analyzer/device/NvccHabits.h"
@@ -66,6 +67,10 @@ public:
         continue;
       if (values.control.loops().isLoopHeader(block))
         addLoop(*values.control.loops().getLoopFor(block));
+      if (llvm::any_of(llvm::predecessors(block), [&](const llvm::BasicBlock *before) {
+            return afterIndirectCalls.contains(before) || hasIndirectCall(*before);
+          }))
+        afterIndirectCalls.insert(block);
       TensorWork tensor;
       for (const llvm::Instruction &instruction : *block)
         addCounts(tensor, addInstruction(instruction));
@@ -163,6 +168,8 @@ private:
         access.doubt = {Why::LeavesLoop};
       else if (mayBeSunk(instruction))
         access.doubt = {Why::Sunk};
+      else if (afterIndirectCalls.contains(instruction.getParent()))
+        access.doubt = {Why::AfterIndirectCall};
       else if (!access.doubt && !isOfPtx && !found.facts.isOfPtx)
         access.doubt = {doubtAbout(instruction)};
       access.guard = both(control.reaches(instruction.getParent()), access.guard);
@@ -214,6 +221,7 @@ private:
   std::vector<CompilerFacts> facts;
   ExprMap<unsigned> conditionCounts;
   llvm::DenseSet<const llvm::BasicBlock *> costed;
+  llvm::DenseSet<const llvm::BasicBlock *> afterIndirectCalls;
   bool isOfPtx = false;
 };
 

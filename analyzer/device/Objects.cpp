@@ -1,5 +1,6 @@
 #include "analyzer/device/Objects.h"
 
+#include "analyzer/device/Calls.h"
 #include "analyzer/device/ControlFlow.h"
 #include "analyzer/device/Libdevice.h"
 
@@ -36,6 +37,14 @@ Space spaceOfVariable(const llvm::GlobalVariable &variable) {
   }
 }
 
+Object::Writable writabilityOf(const llvm::GlobalVariable &variable) {
+  if (spaceOfVariable(variable) != Space::Global || variable.isConstant() ||
+      variable.getAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_CONST)
+    return Object::Writable::ByNobody;
+  return variable.hasMetadata(ExternMark) ? Object::Writable::ByAnyFile
+                                          : Object::Writable::ByItsFile;
+}
+
 std::string nameOfVariable(const llvm::GlobalVariable &variable) {
   const llvm::MDNode *name = variable.getMetadata(SourceNameMark);
   return name != nullptr ? llvm::cast<llvm::MDString>(name->getOperand(0))->getString().str()
@@ -49,11 +58,19 @@ std::string scopeOfVariable(const llvm::GlobalVariable &variable) {
   return full.substr(0, full.rfind("::") != std::string::npos ? full.rfind("::") : 0);
 }
 
+// As that of a function or of a virtual table.
+bool isNullOrReadOnly(const llvm::Value &pointer) {
+  const llvm::Value *start = llvm::getUnderlyingObject(&pointer);
+  const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(start);
+  return llvm::isa<llvm::ConstantPointerNull, llvm::Function>(start) ||
+         (variable != nullptr && variable->isConstant());
+}
+
 // Whether a value may hold an address in global memory, be it as an integer or as a part of a
 // vector.
 bool mayHoldPointer(const llvm::Value &value, int depthLeft = 6) {
   if (value.getType()->isPtrOrPtrVectorTy())
-    return !llvm::isa<llvm::ConstantPointerNull>(value);
+    return !isNullOrReadOnly(value);
   const auto *load = llvm::dyn_cast<llvm::LoadInst>(&value);
   if (load != nullptr) {
     const auto *holder =
@@ -87,6 +104,19 @@ void noteRows(Object &object, llvm::Type *type, const llvm::DataLayout &layout) 
   object.elementBytes = std::max<uint64_t>(1, layout.getTypeAllocSize(type));
 }
 
+// Of a pointer that is null or leads to a function.
+std::optional<uint64_t> addressAt(uint64_t offset, llvm::Constant &initializer,
+                                  const llvm::DataLayout &layout) {
+  const llvm::Constant *pointer = llvm::ConstantFoldLoadFromConst(
+      &initializer, llvm::PointerType::get(initializer.getContext(), 0), llvm::APInt(64, offset),
+      layout);
+  if (pointer == nullptr)
+    return std::nullopt;
+  if (const auto *function = llvm::dyn_cast<llvm::Function>(pointer->stripPointerCasts()))
+    return addressOfFunction(*function);
+  return pointer->isNullValue() ? std::optional<uint64_t>(0) : std::nullopt;
+}
+
 // A variable that the source does not initialize is there for the host or a kernel to fill.
 Bytes initializerOf(const llvm::GlobalVariable &variable, const llvm::DataLayout &layout) {
   constexpr uint64_t MostBytes = 1 << 20;
@@ -104,6 +134,9 @@ Bytes initializerOf(const llvm::GlobalVariable &variable, const llvm::DataLayout
         initializer, llvm::Type::getInt8Ty(variable.getContext()), llvm::APInt(64, offset), layout);
     if (const auto *number = llvm::dyn_cast_or_null<llvm::ConstantInt>(byte))
       bytes[offset] = static_cast<char>(number->getZExtValue());
+    else if (const std::optional<uint64_t> address =
+                 addressAt(offset - offset % 8, *initializer, layout))
+      bytes[offset] = static_cast<char>(*address >> 8 * (offset % 8));
     else if (!llvm::isa_and_nonnull<llvm::UndefValue>(byte))
       return {};
   }
@@ -147,17 +180,18 @@ Objects::Objects(const llvm::Function &function, Kernel &kernel) : kernel(kernel
         continue;
       storesVariableAddress |=
           variable.hasInitializer() && isOnChipAddress(variable.getInitializer());
-      if (space == Space::Global &&
-          (variable.isConstant() ||
-           variable.getAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_CONST))
+      if (space == Space::Global && writabilityOf(variable) == Object::Writable::ByNobody)
         readOnlyTables.insert(kernel.objects.size());
       add(variable, nameOfVariable(variable), space,
           isDynamic ? std::nullopt
                     : std::optional<uint64_t>(layout.getTypeAllocSize(variable.getValueType())),
           isDynamic ? llvm::Align(16) : variable.getAlign().valueOrOne());
+      kernel.objects.back().writable = writabilityOf(variable);
       kernel.objects.back().scope = scopeOfVariable(variable);
       noteRows(kernel.objects.back(), variable.getValueType(), layout);
       kernel.objects.back().initializer = initializerOf(variable, layout);
+      kernel.objects.back().startsAsZeros =
+          variable.hasInitializer() && variable.getInitializer()->isNullValue();
     }
   for (const llvm::Argument &argument : function.args())
     if (argument.hasByValAttr()) {
@@ -300,6 +334,14 @@ Expr Objects::coefficientTable() {
     coefficients = leaf(Op::Object, Int64, kernel.objects.size() - 1, kernel.objects.back().name);
   }
   return *coefficients;
+}
+
+Expr Objects::callStack() {
+  if (!stack) {
+    kernel.objects.push_back({"stack", Space::Local, 0, 0});
+    stack = leaf(Op::Object, Int64, kernel.objects.size() - 1, kernel.objects.back().name);
+  }
+  return *stack;
 }
 
 Space Objects::spaceOf(const Expr &base) const {

@@ -39,6 +39,7 @@ public:
     return base.op() == Op::Object && readOnlyTables.contains(base.index());
   }
   Expr coefficientTable(); // libdevice's
+  Expr callStack();
 
 private:
   void add(const llvm::Value &variable, std::string name, Space space,
@@ -52,6 +53,7 @@ private:
   std::unordered_set<unsigned> loadedPointers;
   std::unordered_set<unsigned> readOnlyTables;
   std::optional<Expr> coefficients;
+  std::optional<Expr> stack;
   bool storesVariableAddress = false;
   ExprMap<std::optional<Expr>> bases;
 };

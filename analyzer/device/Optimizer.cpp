@@ -1,6 +1,7 @@
 #include "analyzer/device/Optimizer.h"
 
 #include "analyzer/device/AccessLines.h"
+#include "analyzer/device/Calls.h"
 #include "analyzer/device/Doubts.h"
 #include "analyzer/device/Libdevice.h"
 #include "analyzer/device/NvccHabits.h"
@@ -175,12 +176,40 @@ void Optimizer::flatten(Function &function) {
   do
     run(function, isOfPtx ? MakeValues : TidyCallee);
   while (++round < MaxRounds && inlineCalls(function));
+  // As in nvcc, a call at a function's very end becomes a loop.
+  if (!isOfPtx && callsItself(function))
+    run(function, "tailcallelim,simplifycfg");
   beingFlattened.erase(&function);
   sizes.try_emplace(&function, function.getInstructionCount());
 }
 
+// A level at a time, as each may bring new calls, and end others.
+void Optimizer::followCalls(Function &kernel) {
+  constexpr int MostLevels = 32;
+  constexpr uint64_t MostAddedInstructions = 4000;
+  uint64_t added = 0;
+  for (int level = 0; level < MostLevels; ++level) {
+    std::vector<CallBase *> calls = recursiveCallsIn(kernel);
+    const std::vector<CallBase *> chosen = chooseAmongTargets(kernel);
+    append_range(calls, chosen);
+    for (const CallBase *call : calls) {
+      flatten(*call->getCalledFunction());
+      added += sizes.lookup(call->getCalledFunction());
+    }
+    if (calls.empty() || added > MostAddedInstructions)
+      return;
+    for (CallBase *call : calls) {
+      markEdgesOf(*call);
+      InlineFunctionInfo info;
+      InlineFunction(*call, info);
+    }
+    run(kernel, TidyCallee);
+  }
+}
+
 void Optimizer::optimize(Function &kernel) {
   flatten(kernel);
+  followCalls(kernel);
 
   placeStructureArguments(kernel);
   run(kernel, "sroa,define-undefined,alignment-from-assumptions");

@@ -15,6 +15,15 @@ Location locationAt(const llvm::DILocation &frame) {
   return {frame.getFilename().str(), frame.getLine(), std::max(1U, frame.getColumn())};
 }
 
+// All levels of a recursion count as its first.
+const llvm::DILocation *callOf(const llvm::DILocation &frame) {
+  const llvm::DILocation *call = frame.getInlinedAt();
+  for (const llvm::DILocation *outer = call; outer != nullptr; outer = outer->getInlinedAt())
+    if (outer->getScope()->getSubprogram() == frame.getScope()->getSubprogram())
+      call = outer->getInlinedAt();
+  return call;
+}
+
 } // namespace
 
 SourcePlaces::SourcePlaces(const llvm::Module &module, std::set<std::string> userFiles)
@@ -102,7 +111,7 @@ void SourcePlaces::locate(const llvm::Instruction &instruction, const Kernel &ke
   access.location = frame != nullptr ? locationAt(*frame) : kernel.location;
   auto &[calls, helpers] = access.inlined;
   while (const llvm::DILocation *call =
-             frame != nullptr ? firstUserFrame(frame->getInlinedAt()) : nullptr) {
+             frame != nullptr ? firstUserFrame(callOf(*frame)) : nullptr) {
     if (helpers == calls.size() && isHelper(*frame, *call, kernel))
       ++helpers;
     const llvm::StringRef name = frame->getScope()->getSubprogram()->getName();

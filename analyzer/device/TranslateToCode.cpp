@@ -1,11 +1,11 @@
 #include "analyzer/device/TranslateToCode.h"
 
+#include "analyzer/device/Calls.h"
 #include "analyzer/device/CodeOfCalls.h"
 #include "analyzer/device/CodeOfValues.h"
 #include "analyzer/semantics/Semantics.h"
 
 #include "analyzer/device/Libdevice.h"
-#include "models/base/Descriptors.h"
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -254,6 +254,8 @@ private:
     for (const size_t index : notes.accesses.lookup(&call)) {
       Access &access = kernel.accesses[index];
       access.site.reset();
+      if (access.isRestOfCall())
+        request(call, std::nullopt, {});
       const bool isNamed =
           access.base && (access.base->op() == Op::Parameter || access.base->op() == Op::Object) &&
           nodesOf(access.address, Op::Select).empty();
@@ -270,23 +272,23 @@ private:
     }
   }
 
-  // The channels that tex1Dfetch gives.
+  // The channels that tex1Dfetch, tex1D or tex2D gives: tex.2d.v4.u32.f32 {...}, [texture, {x, y}]
   std::optional<Registers> fetchedTexel(const llvm::CallBase &call, const Parts &channels) {
     const std::optional<PtxCall> fetch = PtxCall::of(call);
-    if (!fetch ||
-        !llvm::is_contained({"tex.1d.v4.u32.s32", "tex.1d.v4.s32.s32", "tex.1d.v4.f32.s32"},
-                            fetch->opcode.text) ||
-        fetch->operand(1).size() != 2)
+    if (!fetch || fetch->opcode.text.contains("f16") || fetch->operand(1).size() < 2 ||
+        call.arg_size() != fetch->operand(1).size() ||
+        !(fetch->opcode.text.starts_with("tex.1d.v4.") ||
+          fetch->opcode.text.starts_with("tex.2d.v4.")))
       return std::nullopt;
-    const auto field = [&](int64_t offset) {
-      return writer.add(Kind::Load, Int64, offsetBy(scalar(fetch->operand(1)[0]), offset));
-    };
-    const Register index = writer.convert(Op::SExt, scalar(fetch->operand(1)[1]), Int64);
-    const Register texel = writer.binary(Op::Add, field(TextureStartAt),
-                                         writer.binary(Op::Mul, index, field(TexelBytesAt)));
+    const bool areFloats = fetch->opcode.lastType().isFloat();
+    Registers operands = {scalar(fetch->operand(1)[0])};
+    for (const llvm::Value *coordinate : fetch->operand(1).drop_front().take_front(2))
+      operands.push_back(writer.reinterpret(scalar(coordinate), areFloats ? Float32 : Int32));
     Registers values;
-    for (const auto &[type, offset] : channels)
-      values.push_back(writer.add(Kind::Load, type, offsetBy(texel, offset)));
+    for (const Part &channel : channels)
+      values.push_back(writer.reinterpret(writer.add(Kind::Fetch, Int32, operands, values.size(),
+                                                     areFloats ? Op::Floor : Op::Constant),
+                                          channel.type));
     return values;
   }
 
@@ -295,7 +297,7 @@ private:
       addBlockOperation(*operation);
       return {};
     }
-    if (!requestCoefficients(call))
+    if (!requestCoefficients(call) && !edgeAt(call))
       addEffectsOf(call);
     const Parts parts = partsOf(call);
     if (std::optional<Registers> texel = fetchedTexel(call, parts))

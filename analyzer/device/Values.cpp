@@ -1,6 +1,7 @@
 #include "analyzer/device/Values.h"
 
 #include "analyzer/device/Broadcasts.h"
+#include "analyzer/device/Calls.h"
 #include "analyzer/device/ExprAlgebra.h"
 #include "analyzer/device/Halves.h"
 #include "analyzer/device/Libdevice.h"
@@ -9,6 +10,7 @@
 
 #include "analyzer/device/ElementOffset.h"
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
@@ -76,6 +78,12 @@ Expr Values::translate(const llvm::Value *value) {
   const Type type = typeOf(value->getType());
   if (const std::optional<Expr> address = objects.addressOf(value))
     return *address;
+  if (const auto *function = llvm::dyn_cast<llvm::Function>(value))
+    return Expr(
+        {.op = Op::Named,
+         .type = type,
+         .operands = {constant(addressOfFunction(*function), type)},
+         .name = llvm::StringRef(llvm::demangle(function->getName())).rsplit('(').first.str()});
   if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(value))
     return translateLoad(*load);
   if (const auto *phi = llvm::dyn_cast<llvm::PHINode>(value))

@@ -225,7 +225,7 @@ private:
 
   bool isInRegisters(const Access &access) const {
     const std::optional<unsigned> array = localArrayOf(access);
-    return array && !inMemory.contains(*array);
+    return array && !access.unknownReason && !inMemory.contains(*array);
   }
 
   // Unrolling puts the shared loads of four iterations side by side. Where they then fuse, every

@@ -2,9 +2,11 @@
 
 #include "analyzer/frontend/ErrorLog.h"
 
+#include <clang/AST/ASTDiagnostic.h>
 #include <clang/AST/DeclGroup.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 
 namespace warplint {
@@ -47,7 +49,8 @@ struct LazyDeclarer {
 
 llvm::Expected<GeneratedCode>
 generateCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, const SpoiltFunctions &spoilt,
-             llvm::function_ref<bool(const clang::FunctionDecl &)> isUnwanted) {
+             llvm::function_ref<bool(const clang::FunctionDecl &)> isUnwanted,
+             SpoiltFunctions *refused) {
   // Generating code for a function with an error would crash Clang.
   for (const auto &[function, problem] : spoilt)
     const_cast<clang::FunctionDecl *>(function)->setBody(nullptr);
@@ -65,6 +68,7 @@ generateCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, const Spoilt
   clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), compiler.getDiagnosticOpts(),
                                        &generatorLog, false);
   diagnostics.setSourceManager(&compiler.getSourceManager());
+  diagnostics.SetArgToStringFn(&clang::FormatASTNodeDiagnosticArgument, &parse.context());
 
   GeneratedCode code;
   const std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(
@@ -84,6 +88,9 @@ generateCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, const Spoilt
     generator->HandleTranslationUnit(parse.context());
   });
   code.module = std::unique_ptr<llvm::Module>(generator->ReleaseModule());
+  if (refused != nullptr)
+    *refused = generatorLog.spoiltFunctions(llvm::map_to_vector(
+        roots, [](clang::GlobalDecl root) { return root.getDecl()->getAsFunction(); }));
   if (code.module == nullptr)
     return llvm::createStringError("Clang could not generate its code: " +
                                    generatorLog.errors().front().message);

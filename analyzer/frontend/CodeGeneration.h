@@ -19,9 +19,11 @@ struct GeneratedCode {
 
 // Spoilt functions lose their bodies in the AST, and are only declared in the module. So are those
 // that `isUnwanted`, which Clang would otherwise generate whether or not anything uses them.
+// If it fails, `refused` gets the functions that were parsed but cannot be generated.
 llvm::Expected<GeneratedCode>
 generateCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, const SpoiltFunctions &spoilt,
-             llvm::function_ref<bool(const clang::FunctionDecl &)> isUnwanted);
+             llvm::function_ref<bool(const clang::FunctionDecl &)> isUnwanted,
+             SpoiltFunctions *refused = nullptr);
 
 std::string bitcodeOf(const llvm::Module &module, bool keepsOrderOfUses = false);
 

@@ -34,6 +34,8 @@ void markVariables(const GeneratedCode &code) {
     if (llvm::any_of(declaration->specific_attrs<clang::CUDAConstantAttr>(),
                      std::not_fn(&clang::Attr::isImplicit)))
       variable->setMetadata(ConstantMark, llvm::MDNode::get(context, {}));
+    if (llvm::any_of(declaration->redecls(), std::mem_fn(&clang::VarDecl::hasExternalStorage)))
+      variable->setMetadata(ExternMark, llvm::MDNode::get(context, {}));
     if (const clang::Expr *value = declaration->getInit();
         value != nullptr && !llvm::isa<clang::CXXConstructExpr>(value))
       variable->setMetadata(InitializedMark, llvm::MDNode::get(context, {}));
@@ -65,11 +67,13 @@ void restoreVariableNames(const GeneratedCode &code) {
   }
 }
 
-// The roots and what they use. Without roots, all device functions and no kernel.
-llvm::Expected<GeneratedCode>
-generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, SourceFacts &source) {
+// The roots and what they use. Without roots, all device functions and no kernel. `refused` gets
+// the functions whose errors only the generator finds, such as a structure that is given to printf.
+llvm::Expected<GeneratedCode> generateDeviceCode(Parse &parse,
+                                                 llvm::ArrayRef<clang::GlobalDecl> roots,
+                                                 SourceFacts &source, SpoiltFunctions &refused) {
   const Declarations &declarations = parse.declarations();
-  const SpoiltFunctions &spoilt = parse.spoiltDeviceCode();
+  SpoiltFunctions spoilt = parse.spoiltDeviceCode();
   for (const clang::FunctionDecl *function : llvm::concat<const clang::FunctionDecl *>(
            declarations.kernels(), declarations.deviceFunctions()))
     if (!spoilt.contains(function))
@@ -85,11 +89,24 @@ generateDeviceCode(Parse &parse, llvm::ArrayRef<clang::GlobalDecl> roots, Source
   for (const clang::GlobalDecl root : roots)
     wanted.insert(root.getDecl());
   TypeArithmetic arithmetic;
-  llvm::Expected<GeneratedCode> code =
-      generateCode(parse, roots, spoilt, [&](const clang::FunctionDecl &function) {
-        return function.hasAttr<clang::CUDAGlobalAttr>() ? !wanted.contains(&function)
-                                                         : arithmetic.includes(function);
-      });
+  const auto isUnwanted = [&](const clang::FunctionDecl &function) {
+    return function.hasAttr<clang::CUDAGlobalAttr>() ? !wanted.contains(&function)
+                                                     : arithmetic.includes(function);
+  };
+  SpoiltFunctions found;
+  llvm::Expected<GeneratedCode> code = generateCode(parse, roots, spoilt, isUnwanted, &found);
+  // The generator may stop at its first error.
+  constexpr int MostAttempts = 16;
+  for (int attempt = 1; !code && attempt < MostAttempts; ++attempt) {
+    const size_t known = refused.size();
+    for (const auto &entry : found)
+      if (spoilt.insert(entry).second)
+        refused.insert(entry);
+    if (refused.size() == known)
+      break;
+    llvm::consumeError(code.takeError());
+    code = generateCode(parse, roots, spoilt, isUnwanted, &found);
+  }
   if (code) {
     arithmetic.defineIn(*code);
     markVariables(*code);
@@ -156,8 +173,10 @@ void linkOtherFiles(llvm::Module &module, FindDefinition findDefinition, const E
   };
   while (const std::optional<ClangCommand> command = nextFile()) {
     std::optional<Parse> parse = llvm::expectedToOptional(parseFile(*command, edited));
+    SpoiltFunctions refused;
     const std::optional<GeneratedCode> code =
-        parse ? llvm::expectedToOptional(generateDeviceCode(*parse, {}, source)) : std::nullopt;
+        parse ? llvm::expectedToOptional(generateDeviceCode(*parse, {}, source, refused))
+              : std::nullopt;
     // Bitcode takes it into the kernels' context.
     const std::string bitcode = code ? bitcodeOf(*code->module) : "";
     if (auto other = llvm::expectedToOptional(
@@ -209,7 +228,8 @@ llvm::Error deriveKernels(Parse &parse, Inventory &inventory, KnownKernels &know
     return llvm::Error::success();
 
   SourceFacts source;
-  llvm::Expected<GeneratedCode> code = generateDeviceCode(parse, roots, source);
+  SpoiltFunctions refused;
+  llvm::Expected<GeneratedCode> code = generateDeviceCode(parse, roots, source, refused);
   if (!code)
     return code.takeError();
 
@@ -217,9 +237,15 @@ llvm::Error deriveKernels(Parse &parse, Inventory &inventory, KnownKernels &know
   linkOtherFiles(*code->module, findDefinition, edited, source);
   deriveAll(*code, wanted, parse.context().getTargetInfo().getTargetOpts().CPU, source, options,
             threads);
+  for (const auto &[function, problem] : refused)
+    if (const auto root = std::ranges::find(roots, function, &clang::GlobalDecl::getDecl);
+        root != roots.end())
+      wanted[root - roots.begin()]->failure = problem;
+    else
+      inventory.deviceErrors.push_back(problem);
   // A kernel that is not instantiated again would not show them again.
   const bool hasErrors =
-      !parse.spoiltDeviceCode().empty() ||
+      !refused.empty() || !parse.spoiltDeviceCode().empty() ||
       llvm::any_of(parse.log().errors(), std::mem_fn(&ErrorLog::Error::isOfInstantiation));
   for (const auto [parsed, root, symbol, reach] :
        llvm::zip(wanted, roots, code->symbols, reaches)) {

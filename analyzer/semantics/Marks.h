@@ -7,7 +7,8 @@ namespace warplint {
 inline constexpr const char *SourceNameMark = "warplint.name";
 inline constexpr const char *ConstantMark = "warplint.constant";
 inline constexpr const char *InitializedMark =
-    "warplint.initialized"; // by the source, even if to zeros
+    "warplint.initialized";                                  // by the source, even if to zeros
+inline constexpr const char *ExternMark = "warplint.extern"; // some declaration says so
 // On a local array: that it is the copy of a kernel's parameter.
 inline constexpr const char *ParameterCopyMark = "warplint.parameter";
 

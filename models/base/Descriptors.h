@@ -12,6 +12,15 @@ namespace warplint {
 
 enum class TextureLayout : uint8_t { Linear, Pitched, Array };
 
+// How a fetch turns a texel's bytes into values.
+struct TexelFormat {
+  uint64_t channelBits = 0; // 0 if the values cannot be told, as those of a filter
+  bool isSigned = false;
+  bool givesFractions = false; // of the largest integer
+  bool clamps = false;         // coordinates beyond its edges
+  uint64_t linearTexels = 0;   // past so many, linear memory gives zeros
+};
+
 // Of a surface too.
 template <class Address, class Number = uint64_t> struct TextureOf {
   TextureLayout layout = TextureLayout::Linear;
@@ -21,7 +30,7 @@ template <class Address, class Number = uint64_t> struct TextureOf {
   Number pitchBytes = {};
   bool isFiltered = false;
   bool isNormalized = false;
-  bool isPlainView = false; // of a whole allocation, in channels of 32 bits
+  TexelFormat format = {};
 
   auto converted(auto &&address, auto &&number) const {
     return TextureOf<decltype(address(start)), decltype(number(texelBytes))>{
@@ -32,13 +41,9 @@ template <class Address, class Number = uint64_t> struct TextureOf {
         number(pitchBytes),
         isFiltered,
         isNormalized,
-        isPlainView};
+        format};
   }
 };
-
-// To a kernel that is run, the handle of a plain view leads to these two words.
-inline constexpr int64_t TextureStartAt = 0;
-inline constexpr int64_t TexelBytesAt = 8;
 
 // What cuTensorMapEncodeTiled was told.
 template <class Address, class Number = uint64_t> struct TensorMapOf {

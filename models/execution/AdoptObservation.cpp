@@ -60,6 +60,14 @@ std::optional<double> growthOfIterations(const Observation &observation, const B
   return visits && taken > 0 ? std::optional(visits->byWarps / taken) : std::nullopt;
 }
 
+bool isNeverReached(const Access &access, const Observation &observation, const KernelCode &code) {
+  const std::optional<BlockVisits> visits =
+      access.site && observation.blocks > 0
+          ? observation.visits[code.siteBlocks[access.site->number]]
+          : std::nullopt;
+  return visits && visits->byWarps == 0;
+}
+
 } // namespace
 
 std::vector<double> adopt(const Observation &observation, const BoundKernel &bound,
@@ -69,6 +77,9 @@ std::vector<double> adopt(const Observation &observation, const BoundKernel &bou
   for (size_t index = 0; index < predictions.size(); ++index) {
     AccessPrediction &prediction = predictions[index];
     const BoundAccess &member = bound.accesses[index];
+    if (member.access.isRestOfCall() &&
+        isNeverReached(member.access, observation, bound.kernel.code))
+      prediction = predictionFrom({}, observation, bound, index);
     if (!isOpen[index])
       continue;
     for (size_t parameter = 0; parameter < bound.launch.arguments.size(); ++parameter)

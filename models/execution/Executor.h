@@ -81,6 +81,8 @@ private:
   void invent(Warp &warp, const CodeStep &step, Lanes &result) const;
   void update(Warp &warp, const CodeStep &step, Lanes &result);
   void exchangeInWarp(Warp &warp, const CodeStep &step, Lanes &result);
+  // Texels.cpp
+  void fetch(Warp &warp, const CodeStep &step, Lanes &result);
 
   const Kernel &kernel;
   const Launch &launch;

@@ -20,6 +20,11 @@ std::string nameOfAllocation(size_t allocation, const Kernel &kernel, const Laun
 
 } // namespace
 
+// The highest bit keeps it apart from any allocation's.
+uint64_t identityOf(const Object &variable) {
+  return std::hash<std::string>()(variable.qualifiedName()) | uint64_t{1} << 63;
+}
+
 std::vector<Areas> areasOfAllocations(const Launch &launch) {
   std::vector<Areas> areas(launch.allocations.size());
   for (size_t parameter = 0; parameter < launch.arguments.size(); ++parameter)
@@ -56,9 +61,9 @@ LaunchMemory::LaunchMemory(const Kernel &kernel, const Launch &launch, Execution
         {.name = object.name,
          .space = object.space,
          .bytes = object.bytes,
+         .identity = identityOf(object),
          .contents = contents != launch.variables.end() ? contents->second : Contents()},
-        FirstVariableSlot + std::hash<std::string>()(object.qualifiedName()) % FirstVariableSlot,
-        areaOfObject(kernel, index)));
+        FirstVariableSlot + identityOf(object) % FirstVariableSlot, areaOfObject(kernel, index)));
   }
 }
 

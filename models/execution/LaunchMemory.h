@@ -71,6 +71,9 @@ private:
   uint64_t phase = 0;
 };
 
+// The same in every kernel that names it.
+uint64_t identityOf(const Object &variable);
+
 // Each set of parameters that lead into one allocation, in the order of the allocations.
 std::vector<Areas> areasOfAllocations(const Launch &launch);
 

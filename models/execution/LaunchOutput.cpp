@@ -16,6 +16,25 @@ bool updatesAtomically(const Kernel &kernel, const Launch &launch, Areas areas) 
   });
 }
 
+Areas areasOf(size_t allocation, const Kernel &kernel, const Launch &launch) {
+  return allocation < launch.allocations.size()
+             ? areasOfAllocations(launch)[allocation]
+             : areaOfObject(kernel, allocation - launch.allocations.size());
+}
+
+// Its number in an AllocationTable.
+std::optional<size_t> findAllocation(uint64_t identity, const Kernel &kernel,
+                                     const Launch &launch) {
+  for (size_t index = 0; index < launch.allocations.size(); ++index)
+    if (launch.allocations[index].identity == identity)
+      return index;
+  for (size_t index = 0; index < kernel.objects.size(); ++index)
+    if (kernel.objects[index].space == Space::Global &&
+        identityOf(kernel.objects[index]) == identity)
+      return launch.allocations.size() + index;
+  return std::nullopt;
+}
+
 int64_t floorDiv(int64_t dividend, int64_t divisor) {
   return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
 }
@@ -25,7 +44,7 @@ int64_t floorDiv(int64_t dividend, int64_t divisor) {
 LaunchOutput::LaunchOutput(const Kernel &kernel, const Launch &launch, size_t allocation,
                            ExecutionState &state)
     : kernel(kernel), launch(launch), state(state),
-      executor(kernel, launch, areasOfAllocations(launch)[allocation], state),
+      executor(kernel, launch, areasOf(allocation, kernel, launch), state),
       start(executor.memory.startOf(allocation)),
       isApart(!executor.usesGlobalAtomics() && !updatesAtomically(kernel, launch, piece().areas)) {
   if (executor.usesGlobalAtomics())
@@ -148,11 +167,8 @@ EarlierOutputs::EarlierOutputs(const EarlierLaunches *launches, ExecutionState &
                                                Lanes &bits) {
     if (const auto earlier = launches->find(writer); earlier != launches->end()) {
       const auto &[kernel, launch] = earlier->second;
-      const size_t allocation =
-          std::ranges::find(launch.allocations, identity, &Allocation::identity) -
-          launch.allocations.begin();
-      if (allocation < launch.allocations.size())
-        return outputs.try_emplace({writer, allocation}, *kernel, launch, allocation, state)
+      if (const std::optional<size_t> allocation = findAllocation(identity, *kernel, launch))
+        return outputs.try_emplace({writer, *allocation}, *kernel, launch, *allocation, state)
             .first->second.read(offsets, lanes, type, bits);
     }
     bits.unknown |= lanes;

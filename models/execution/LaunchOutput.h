@@ -1,4 +1,4 @@
-// What a launch leaves in one allocation. Its blocks are run only when somebody asks.
+// What a launch leaves in one allocation or variable. Its blocks are run only when somebody asks.
 //
 // A few blocks show how a block's stores move with its place in the grid, and so which one wrote
 // an address. Where that fails, or a word may be the work of many, the whole launch is run if the

@@ -29,7 +29,8 @@ bool isOpen(const Reason &reason) {
   return std::ranges::count(Open, reason.why) > 0;
 }
 
-// The blocks of the code whose arithmetic counts for much, and has no count.
+// The blocks of the code whose arithmetic counts for much and has no count, or that may never
+// make their call.
 std::set<uint32_t> openBlocksOf(const BoundKernel &bound) {
   constexpr double ManyInstructions = 64;
   std::set<std::pair<std::optional<size_t>, size_t>> parts;
@@ -43,6 +44,9 @@ std::set<uint32_t> openBlocksOf(const BoundKernel &bound) {
     if (const std::optional<BlockCost> &cost = bound.kernel.code.blocks[block].cost;
         cost && parts.contains({cost->loop, cost->part}))
       blocks.insert(block);
+  for (const Access &access : bound.kernel.accesses)
+    if (access.isRestOfCall() && access.site)
+      blocks.insert(bound.kernel.code.siteBlocks[access.site->number]);
   return blocks;
 }
 

@@ -64,6 +64,7 @@ void Executor::perform(Warp &warp, const PlannedStep &planned) {
       listener->onRequest(step.number, warp.number, warp.active, {&first, &second, &third});
     return;
   case Kind::Load: return memory.load(first, warp.active, warp.number, step.type, result);
+  case Kind::Fetch: return fetch(warp, step, result);
   case Kind::Store:
     memory.noteRaces(first, second, warp.active, warp.number, step.type);
     return memory.store(first, second, warp.active, warp.number, step.type);

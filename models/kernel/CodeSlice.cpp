@@ -91,7 +91,7 @@ void CodeSlice::findRoots() {
 
 Areas CodeSlice::areasOf(const CodeStep &step) const {
   auto [areas, mayBeLoaded] = roots[step.operands[0]];
-  if (mayBeLoaded || areas.none())
+  if (mayBeLoaded || areas.none() || step.kind == Kind::Fetch)
     return ~Areas();
   for (const Areas &same : aliases)
     if ((areas & same).any())

@@ -148,7 +148,8 @@ bool Kernel::mayNeedExecution() const {
     std::ranges::transform(loop.arithmetic, std::back_inserter(all), &Arithmetic::guard);
   return std::ranges::any_of(all,
                              [](const Expr &one) { return one.dependsOn(source::Unknowable); }) ||
-         !nodesOf(all, Op::Recurrence).empty();
+         !nodesOf(all, Op::Recurrence).empty() ||
+         std::ranges::any_of(accesses, &Access::isRestOfCall);
 }
 
 } // namespace warplint

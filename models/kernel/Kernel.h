@@ -95,6 +95,10 @@ struct Access {
   std::vector<Location> allPlaces() const;
   // False for a call that we cannot see into, whose space and operation are unknown too.
   bool isDescribed() const { return base || !unknownReason; }
+  // What is left of a call once its known targets and first levels are followed. It may never run.
+  bool isRestOfCall() const {
+    return unknownReason.why == Why::IndirectCall || unknownReason.why == Why::RecursiveCall;
+  }
   bool writes() const { return operation != Operation::Load; }
   bool isAtomic() const {
     return operation == Operation::Atomic || operation == Operation::Reduction;
@@ -173,6 +177,10 @@ struct Object {
   Bytes initializer = {};         // unless it has none, or one with addresses in it
   std::string scope = {};         // its namespaces, or its function
   bool isLibrarys = false;        // such as cuRAND's tables, which the user cannot move
+  // Whose kernels could write it by its name. A constant is nobody's.
+  enum class Writable : uint8_t { ByNobody, ByItsFile, ByAnyFile };
+  Writable writable = Writable::ByNobody;
+  bool startsAsZeros = false; // its definition has no initializer
 
   std::string qualifiedName() const { return scope.empty() ? name : scope + "::" + name; }
 };

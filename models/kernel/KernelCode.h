@@ -25,6 +25,7 @@ struct CodeStep {
 
     Request, // (address, or a texel's coordinates): the accesses of site `number` are issued
     Load,    // (address)
+    Fetch,   // (texture, x, y): the bits of channel `number`; `op` is Floor if x and y are floats
     Store,   // (address, value)
     Update,  // (address, value): an atomic; `number` is an AtomicForm
     Swap,    // (address, value, expected)
@@ -47,7 +48,7 @@ struct CodeStep {
   uint64_t number = 0;
 
   bool readsMemory() const {
-    return kind == Kind::Load || kind == Kind::Update || kind == Kind::Swap;
+    return kind == Kind::Load || kind == Kind::Fetch || kind == Kind::Update || kind == Kind::Swap;
   }
   bool writesMemory() const { return kind >= Kind::Store && kind <= Kind::Forget; }
 };

@@ -31,10 +31,15 @@ Launch withoutContents(Launch launch) {
 
 std::set<size_t> writersOf(const Launch &launch) {
   std::set<size_t> writers;
-  for (const Allocation &allocation : launch.allocations)
-    for (const Layer &layer : allocation.contents.layers)
+  const auto addWritersOf = [&](const Contents &contents) {
+    for (const Layer &layer : contents.layers)
       if (layer.writer)
         writers.insert(*layer.writer);
+  };
+  for (const Allocation &allocation : launch.allocations)
+    addWritersOf(allocation.contents);
+  for (const auto &[object, contents] : launch.variables)
+    addWritersOf(contents);
   return writers;
 }
 

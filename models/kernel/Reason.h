@@ -27,9 +27,10 @@ enum class Why : uint8_t {
   LibraryTable,   // name
   IndirectCall,
   RecursiveCall, // name
-  LargeCall,     // name
-  MissingBody,   // name
-  Heap,          // name
+  CallStack,
+  LargeCall,   // name
+  MissingBody, // name
+  Heap,        // name
   DeviceLaunch,
   ComputedGoto,
   DeepLoops,      // number
@@ -48,6 +49,7 @@ enum class Why : uint8_t {
   TwoSpaces,
   RemoteAtomic,
   LeavesLoop,
+  AfterIndirectCall,
   SharedTableReading,
   StoredValueKept,
   Hoisted,

@@ -26,9 +26,10 @@ __global__ void fromDevice(const float *in, float *out) {
 
 __global__ void change() { changed[1] = 7; }
 
+// Elements 0 and 7 share a sector.
 __global__ void afterChange(const float *in, float *out) {
   int start = changed[threadIdx.x & 1];
-  out[threadIdx.x] = in[start]; //! load basis=estimated needs_contents~changed
+  out[threadIdx.x] = in[start]; //! load sectors=1 basis=exact
 }
 
 __global__ void fromList(const int *index, const float *in, float *out) {

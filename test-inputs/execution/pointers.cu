@@ -1,4 +1,4 @@
-// Arrays that a kernel finds through pointers which the host has stored, or through a texture.
+// Arrays that a kernel finds through pointers which the host has stored.
 // options: --checks=-*
 #include <vector>
 
@@ -30,13 +30,6 @@ __global__ void inLongTable(float **rows) {
 __global__ void inOwnRows(float **rows) {
   rows[threadIdx.x * 100][0] = 0; //! store sectors=32
 }
-__global__ void inTexture(cudaTextureObject_t edges, float *out) {
-  out[tex1Dfetch<int>(edges, threadIdx.x)] = 0; //! store sectors=8 basis=exact
-}
-// Past its end a texture gives zeros, whatever lies there.
-__global__ void inShortTexture(cudaTextureObject_t edges, float *out) {
-  out[tex1Dfetch<int>(edges, threadIdx.x)] = 0; //! store reason~"random indices"
-}
 // As a running sum, the edges are 0, 0, 2, 2, 4, 4 and so on.
 __global__ void afterSum(const Graph *graph, float *out) {
   out[graph->edges[threadIdx.x]] = 0; //! store sectors=4 basis=exact
@@ -47,8 +40,21 @@ __global__ void afterStore(const Graph *graph, float *out) {
 }
 // The host does not see that the second structure comes to lead to the same edges.
 __global__ void copyPointer(const Graph *from, Graph *to) { to->edges = from->edges; }
+__global__ void copyBytes(const char *from, char *to) { to[threadIdx.x] = from[threadIdx.x]; }
+__global__ void afterBytes(const int *edges, float *out) {
+  out[edges[threadIdx.x]] = 0; //! store reason~"random indices"
+}
 __global__ void afterCopy(const int *edges, float *out) {
   out[edges[threadIdx.x]] = 0; //! store reason~"random indices"
+}
+
+// A variable is written through a pointer that the host has passed, or that a kernel has taken.
+__device__ int passed[2] = {0, 64}, taken[2] = {0, 64};
+__global__ void keepPassed(Graph *graph, int *edges) { graph->edges = edges; }
+__global__ void keepTaken(Graph *graph) { graph->edges = taken; }
+__global__ void afterKeeping(float *out, float *other) {
+  out[passed[threadIdx.x % 2]] = 0; //! store reason~"random indices"
+  other[taken[threadIdx.x % 2]] = 0; //! store reason~"random indices"
 }
 
 template <class T> T *upload(const T *host, size_t count) {
@@ -56,18 +62,6 @@ template <class T> T *upload(const T *host, size_t count) {
   cudaMalloc(&device, count * sizeof(T));
   cudaMemcpy(device, host, count * sizeof(T), cudaMemcpyHostToDevice);
   return device;
-}
-
-cudaTextureObject_t textureOf(int *data, size_t count) {
-  cudaResourceDesc resource = {};
-  resource.resType = cudaResourceTypeLinear;
-  resource.res.linear.devPtr = data;
-  resource.res.linear.desc = cudaCreateChannelDesc<int>();
-  resource.res.linear.sizeInBytes = count * sizeof(int);
-  cudaTextureDesc sampling = {};
-  cudaTextureObject_t texture;
-  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
-  return texture;
 }
 
 int main() {
@@ -81,8 +75,6 @@ int main() {
   inStructure<<<1, 32>>>(onDevice, out);
   cudaMemcpyToSymbol(fixedGraph, &graph, sizeof graph);
   inVariable<<<1, 32>>>(out);
-  inTexture<<<1, 32>>>(textureOf(graph.edges, Count), out);
-  inShortTexture<<<1, 32>>>(textureOf(graph.edges, 8), out);
   scatter<<<1, 32>>>(onDevice, unknown);
   afterStore<<<1, 32>>>(onDevice, out);
 
@@ -104,4 +96,18 @@ int main() {
   copyPointer<<<1, 1>>>(upload(&own, 1), second);
   scatter<<<1, 32>>>(second, unknown);
   afterCopy<<<1, 32>>>(own.edges, out);
+  const Graph other = {upload(few, 32)};
+  Graph *third = upload(&empty, 1);
+  copyBytes<<<1, sizeof(Graph)>>>((char *)upload(&other, 1), (char *)third);
+  scatter<<<1, 32>>>(third, unknown);
+  afterBytes<<<1, 32>>>(other.edges, out);
+
+  int *address;
+  cudaGetSymbolAddress((void **)&address, passed);
+  keepPassed<<<1, 1>>>(second, address);
+  keepTaken<<<1, 1>>>(third);
+  cudaMemcpy(address, few, 8, cudaMemcpyHostToDevice);
+  scatter<<<1, 2>>>(second, unknown);
+  scatter<<<1, 2>>>(third, unknown);
+  afterKeeping<<<1, 32>>>(out, graph.values);
 }

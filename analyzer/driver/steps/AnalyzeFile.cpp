@@ -93,7 +93,7 @@ std::vector<Probes> addLaunches(const Inventory &inventory, const ProgramWorkloa
   Workload workload = workloadOfFile(inventory, sourceOf(analysis, scope), program);
   if (scope.recording != nullptr)
     adoptRecording(*scope.recording, *scope.program, inventory, workload, analysis);
-  forgetOverwrittenContents(inventory, workload);
+  forgetOverwrittenContents(inventory, sourceOf(analysis, scope), program, analysis, workload);
   keepLibraryLaunchesOfRun(inventory, program, workload);
   splitIterations(analysis, workload);
   findWriters(analysis.kernels, workload);

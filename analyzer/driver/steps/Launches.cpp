@@ -5,6 +5,7 @@
 #include "analyzer/host/launch/Iterations.h"
 #include "analyzer/host/launch/LaunchContents.h"
 #include "analyzer/host/launch/ResolveLaunch.h"
+#include "analyzer/host/launch/WrittenVariables.h"
 #include "analyzer/support/Failure.h"
 #include "analyzer/support/source/TextFile.h"
 #include "models/base/Assert.h"
@@ -294,12 +295,19 @@ void keepLibraryLaunchesOfRun(const Inventory &inventory, const ProgramWorkload 
                                  .program = site->program}});
 }
 
-void forgetOverwrittenContents(const Inventory &inventory, Workload &workload) {
-  std::map<std::string_view, const Kernel *> analyzed;
+void forgetOverwrittenContents(const Inventory &inventory, const std::string &source,
+                               const ProgramWorkload &program, const Analysis &analysis,
+                               Workload &workload) {
+  KernelsOfFile file{canonicalPath(source)};
   for (const ParsedKernel &parsed : inventory.kernels)
     if (parsed.isAnalyzed())
-      analyzed[parsed.identity] = &parsed.kernel;
-  forgetWhatKernelsWrite(analyzed, workload);
+      file.analyzed[parsed.identity] = &parsed.kernel;
+    else if (parsed.isLibrarysOwn)
+      file.ofLibraries.insert(parsed.identity);
+    else
+      file.hasOthers = true;
+  addWritersOfVariables(file, program.sites, analysis.kernels, workload);
+  forgetWhatKernelsWrite(file.analyzed, workload);
 }
 
 void splitIterations(const Analysis &analysis, Workload &workload) {

@@ -20,7 +20,9 @@ Workload workloadOfFile(const Inventory &inventory, const std::string &source,
 // analyzed.
 void keepLibraryLaunchesOfRun(const Inventory &inventory, const ProgramWorkload &program,
                               Workload &workload);
-void forgetOverwrittenContents(const Inventory &inventory, Workload &workload);
+void forgetOverwrittenContents(const Inventory &inventory, const std::string &source,
+                               const ProgramWorkload &program, const Analysis &analysis,
+                               Workload &workload);
 // Gives a site of its own to each of a few iterations that differ.
 void splitIterations(const Analysis &analysis, Workload &workload);
 

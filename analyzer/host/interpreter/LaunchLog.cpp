@@ -240,12 +240,17 @@ void LaunchLog::recordCall(const LaunchEvent &event, const CallSite &met) {
 
 void LaunchLog::addContents(const Program &program, Machine &machine,
                             const std::vector<Unknown> &unknowns, Rewriter &renumber) {
+  // The host may first set a variable between two runs of a site.
+  for (auto &[first, latest] : memories)
+    for (const ObjectId object : llvm::make_first_range(latest))
+      first.try_emplace(object);
   for (const auto [site, snapshots] : llvm::zip_equal(sites, memories))
     for (const auto &[object, cells] : snapshots.first) {
       const HostObject &described = machine[object];
       if (described.kind == HostObject::Kind::Foreign)
         continue;
       ContentsSite contents = describeContents(machine, object, cells);
+      contents.mayBeKept = described.mayBeKept;
       if (const auto latest = snapshots.latest.find(object); !snapshots.latest.empty())
         noteRepeats(contents, latest != snapshots.latest.end()
                                   ? describeContents(machine, object, latest->second)

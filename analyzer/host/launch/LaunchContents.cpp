@@ -128,10 +128,14 @@ Contents contentsOfVariable(const Object &object, const LaunchSite &site, Valuat
   if (!object.initializer.empty())
     contents.layers.insert(contents.layers.begin(),
                            LayerSite::of(object.initializer, 0, object.initializer.view().size()));
+  // One that nothing here sets is more likely filled out of our sight than left as zeros.
+  else if (object.startsAsZeros && set != site.variables.end() && !site.isRecorded)
+    contents.layers.insert(contents.layers.begin(),
+                           LayerSite::of(Bytes(std::string(1, 0)), 0, object.bytes.value_or(0)));
   return LayerResolver(values).resolve(contents);
 }
 
-// The arrays that no argument leads to directly, and the handles that lead to some of them.
+// The arrays that no argument leads to directly.
 void addWhatPointersReach(const LaunchSite &site, Valuation &values, Launch &launch) {
   for (const auto &[identity, hosts] : site.contents) {
     const auto entry = std::ranges::find(launch.allocations, identity, &Allocation::identity);
@@ -143,15 +147,6 @@ void addWhatPointersReach(const LaunchSite &site, Valuation &values, Launch &lau
     else if (!contents.layers.empty())
       launch.allocations.push_back({.identity = identity, .contents = std::move(contents)});
   }
-  const auto word = [](int64_t start, uint64_t value, std::optional<uint64_t> target) {
-    return Layer{
-        .start = start, .elementBytes = 8, .formula = constant(value, Int64), .target = target};
-  };
-  for (const auto &[handle, texture] : launch.textures)
-    if (texture.isPlainView)
-      launch.allocations[handle].contents = {
-          {word(TextureStartAt, 0, launch.allocations[texture.start.allocation].identity),
-           word(TexelBytesAt, texture.texelBytes, std::nullopt)}};
 }
 
 } // namespace
@@ -181,7 +176,7 @@ SteeringArrays steeringArraysOf(const Kernel &kernel, bool areResultsWanted) {
   }
   for (const auto [index, object] : llvm::enumerate(kernel.objects))
     if ((object.space == Space::Global || object.space == Space::Constant) &&
-        (slice.read & areaOfObject(kernel, index)).any())
+        (areResultsWanted || (slice.read & areaOfObject(kernel, index)).any()))
       arrays.objects.insert(index);
   return arrays;
 }

@@ -107,14 +107,26 @@ Answer copyRows(LibraryCall &call) {
                  {wide(call[4]), height, constant(1, Int64)}, call[6]);
 }
 
-// What a CUDA array holds is not followed, so all that is fetched from one is unknown.
+// A copy to or from a CUDA array, whose bytes are not followed.
 Answer copyArray(LibraryCall &call, const Value &to, const Value &from, const Expr &bytes,
                  const Value &direction) {
-  noteCopy(call, to, from, bytes, direction, [&] {
-    if (!call.library.arrays.contains(to.object))
-      call.machine.forget(to, call.machine.unknown({}));
-  });
+  noteCopy(call, to, from, bytes, direction,
+           [&] { call.machine.forget(to, call.machine.unknown({})); });
   return call.result(0);
+}
+
+// Both calls begin with the array, a column in bytes, a row and the source. Its rows are kept
+// dense.
+Answer copyRowsToArray(LibraryCall &call, const Expr &pitch, const Expr &width, const Expr &height,
+                       const Value &direction) {
+  const auto array = call.library.arrays.find(call[0].object);
+  if (array == call.library.arrays.end() || array->second.format.channelBits == 0)
+    return copyArray(call, call[0], call[3], width * height, direction);
+  const TextureSite &texels = array->second;
+  Pitched to{call[0], texels.size[0] * resize(texels.texelBytes, Int64, Op::ZExt), height};
+  to.start = to.at(call.machine, {wide(call[1]), wide(call[2]), constant(0, Int64)});
+  return copyBox(call, to, {call[3], pitch, height}, {width, height, constant(1, Int64)},
+                 direction);
 }
 
 // A cudaPitchedPtr is passed in memory: its pointer, its pitch, a width and the rows of a slice.
@@ -178,10 +190,10 @@ void addCudaCopies(Summaries &summaries) {
   addWithAsync(summaries, "cudaMemcpy2D", copyRows);
   addWithAsync(summaries, "cudaMemcpy3D", [](LibraryCall &call) { return copyVolume(call, 0); });
   addWithAsync(summaries, "cudaMemcpyToArray", [](LibraryCall &call) {
-    return copyArray(call, call[0], call[3], wide(call[4]), call[5]);
+    return copyRowsToArray(call, wide(call[4]), wide(call[4]), constant(1, Int64), call[5]);
   });
   addWithAsync(summaries, "cudaMemcpy2DToArray", [](LibraryCall &call) {
-    return copyArray(call, call[0], call[3], wide(call[5]) * wide(call[6]), call[7]);
+    return copyRowsToArray(call, wide(call[4]), wide(call[5]), wide(call[6]), call[7]);
   });
   addWithAsync(summaries, "cudaMemcpyFromArray", [](LibraryCall &call) {
     return copyArray(call, call[0], call[1], wide(call[4]), call[5]);

@@ -90,6 +90,7 @@ std::map<ObjectId, Cells> handOver(LibraryCall &call, const std::vector<PassedPo
     for (const ObjectId target : machine.targetsOf(pointer)) {
       before[target] = machine.cellsOf(target, machine.state);
       visitors[target].insert(visitor);
+      machine[target].mayBeKept |= library.symbols.contains(target);
       for (const ObjectId alias : machine[target].aliases)
         visitors[alias].insert(visitor);
       if (isWholeArgument && machine[target].kind == Kind::Variable)
@@ -101,12 +102,14 @@ std::map<ObjectId, Cells> handOver(LibraryCall &call, const std::vector<PassedPo
   for (const Cells &cells : llvm::make_second_range(before))
     machine.addTargets(cells, pointedTo);
   std::vector<ObjectId> behindPointers = machine.reachableFrom(std::move(pointedTo));
-  for (const ObjectId object : behindPointers)
+  for (const ObjectId object : behindPointers) {
     visitors[object].insert({kernel});
+    machine[object].mayBeKept = true;
+  }
   for (const ObjectId object : llvm::make_first_range(before))
     if (const std::optional<TextureSite> &texture = machine[object].texture;
-        texture && texture->isPlainView)
-      behindPointers.insert(behindPointers.begin(), texture->start.index());
+        texture && texture->format.channelBits > 0)
+      behindPointers.insert(behindPointers.begin(), Value::of(texture->start).object);
   for (const ObjectId object : llvm::ArrayRef(behindPointers).take_front(MostBehindPointers))
     if (machine.exists(object) && machine[object].isAllocationForKernels())
       before[object] = machine.cellsOf(object, machine.state);

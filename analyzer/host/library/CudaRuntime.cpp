@@ -48,15 +48,30 @@ Expr texelBytesOf(LibraryCall &call, size_t argument, const std::string &format)
   return quotient(bits, 8);
 }
 
+// Channels of halves, of unequal widths or in compressed blocks are not followed.
+TexelFormat formatOf(LibraryCall &call, size_t argument, const std::string &format) {
+  enum ChannelKind : uint8_t { Signed, Unsigned, Float }; // as in cudaChannelFormatKind
+  const Value kind = fieldOf(call, argument, format + ".f");
+  const Value bits = fieldOf(call, argument, format + ".x");
+  const bool isPlain = kind.is(Float) ? bits.is(32)
+                                      : (kind.is(Signed) || kind.is(Unsigned)) &&
+                                            (bits.is(8) || bits.is(16) || bits.is(32));
+  return {.channelBits =
+              isPlain && texelBytesOf(call, argument, format).isConstant() ? bits.bits : 0,
+          .isSigned = kind.is(Signed)};
+}
+
+// What an array holds is followed only if it is a plain one, without flags.
 Answer createArray(LibraryCall &call) {
   const Value array = call.machine.allocate({.kind = Kind::Device});
+  const bool isFlat = call.routine.name == "cudaMallocArray";
   call.library.arrays[array.object] = {
       .layout = TextureLayout::Array,
       .start = array.expr(),
       .texelBytes = texelBytesOf(call, 1, ""),
-      .size = call.routine.name == "cudaMallocArray"
-                  ? Shape{wide(call[2]), wide(call[3]), constant(1, Int64)}
-                  : extentAt(call.machine, call[2])};
+      .size = isFlat ? Shape{wide(call[2]), wide(call[3]), constant(1, Int64)}
+                     : extentAt(call.machine, call[2]),
+      .format = isFlat && call[4].is(0) ? formatOf(call, 1, "") : TexelFormat()};
   call.machine.store(call[0], array);
   return call.result(0);
 }
@@ -72,30 +87,67 @@ std::optional<TextureSite> textureOf(LibraryCall &call) {
   if (!type.is(Linear) && !type.is(Pitched))
     return std::nullopt;
   const std::string member = type.is(Linear) ? ".res.linear" : ".res.pitch2D";
-  TextureSite texture{.start = resource(member + ".devPtr").expr(),
-                      .texelBytes = texelBytesOf(call, 1, member + ".desc")};
+  const Value start = resource(member + ".devPtr");
+  TextureSite texture{.start = start.expr(),
+                      .texelBytes = texelBytesOf(call, 1, member + ".desc"),
+                      .format = start.isFixedPointer() ? formatOf(call, 1, member + ".desc")
+                                                       : TexelFormat()};
   if (type.is(Pitched)) {
     texture.layout = TextureLayout::Pitched;
     texture.size = {resource(member + ".width").expr(), resource(member + ".height").expr(),
                     constant(1, Int64)};
     texture.pitchBytes = resource(member + ".pitchInBytes").expr();
-  } else if (const Value start = resource(member + ".devPtr"); start.isFixedPointer()) {
-    texture.isPlainView =
-        start.signedValue() == 0 && resource(member + ".desc.x").is(32) &&
-        call.machine[start.object].bytes == resource(member + ".sizeInBytes").expr();
+  } else if (const Value bytes = resource(member + ".sizeInBytes");
+             texture.format.channelBits > 0 && bytes.isNumber()) {
+    texture.format.linearTexels = bytes.bits / std::max<uint64_t>(1, texture.texelBytes.bits());
+  } else if (texture.format.channelBits > 0 && call.machine[start.object].bytes == bytes.expr()) {
+    texture.format.linearTexels = ~uint32_t{0}; // what lies past the allocation is unknown anyway
+  } else {
+    texture.format = {};
   }
   return texture;
 }
 
-Answer createTexture(LibraryCall &call) {
-  std::optional<TextureSite> texture = textureOf(call);
-  if (texture) {
-    texture->isFiltered = fieldOf(call, 2, ".filterMode").is(1);
-    texture->isNormalized = fieldOf(call, 2, ".normalizedCoords").is(1);
-  }
+void addSampling(LibraryCall &call, TextureSite &texture) {
+  enum AddressMode : uint8_t { Wrap, Clamp, Mirror }; // as in cudaTextureAddressMode
+  const Value filter = fieldOf(call, 2, ".filterMode");
+  const Value normalized = fieldOf(call, 2, ".normalizedCoords");
+  const Value readMode = fieldOf(call, 2, ".readMode");
+  texture.isFiltered = filter.is(1);
+  texture.isNormalized = normalized.is(1);
+  // Without normalized coordinates, the runtime clamps where it is told to wrap or to mirror.
+  const auto clampsAlong = [&](int64_t axis) {
+    const Value mode = call.machine.loadAt(call[2], 4 * axis, {Int32});
+    return mode.is(Clamp) || (normalized.is(0) && (mode.is(Wrap) || mode.is(Mirror)));
+  };
+  texture.format.clamps = clampsAlong(0) && clampsAlong(1);
+  texture.format.givesFractions = readMode.is(1) && texture.format.channelBits < 32;
+  if (!filter.is(0) || !(normalized.is(0) || normalized.is(1)) || !readMode.isNumber() ||
+      !fieldOf(call, 2, ".sRGB").is(0) || !call[3].is(0))
+    texture.format = {};
+}
+
+Answer createHandle(LibraryCall &call, std::optional<TextureSite> texture) {
   call.machine.store(call[0],
                      call.machine.allocate({.kind = Kind::Device, .texture = std::move(texture)}));
   return call.result(0);
+}
+
+Answer createTexture(LibraryCall &call) {
+  std::optional<TextureSite> texture = textureOf(call);
+  if (texture)
+    addSampling(call, *texture);
+  return createHandle(call, std::move(texture));
+}
+
+// From now on any kernel may write to its array.
+Answer createSurface(LibraryCall &call) {
+  for (const ObjectId array : call.machine.targetsOf(fieldOf(call, 1, ".res.array.array")))
+    if (const auto found = call.library.arrays.find(array); found != call.library.arrays.end()) {
+      found->second.format = {};
+      call.machine.forget(array, Everything, Likely::None);
+    }
+  return createHandle(call, textureOf(call));
 }
 
 // It is returned through a hidden first argument: four widths in bits, and their kind.
@@ -147,7 +199,8 @@ void addCudaRuntime(Summaries &summaries) {
           "cudaEventRecord"},
          returnOnly<0>);
   addAll(summaries, {"cudaMallocArray", "cudaMalloc3DArray"}, createArray);
-  addAll(summaries, {"cudaCreateTextureObject", "cudaCreateSurfaceObject"}, createTexture);
+  summaries["cudaCreateTextureObject"] = createTexture;
+  summaries["cudaCreateSurfaceObject"] = createSurface;
   summaries["cudaCreateChannelDesc"] = ifBodiless<describeChannels>;
 }
 

@@ -34,6 +34,7 @@ struct HostObject {
   bool isVirtualTable = false;
   bool isLibraryState = false; // like a global, it is there before its first use
   bool isPinned = false;
+  bool mayBeKept = false; // as in a ContentsSite
 
   // Not a variable, which a kernel can also reach by its name.
   bool isAllocationForKernels() const {

@@ -15,6 +15,7 @@ struct Visitor {
   std::string kernel;                   // its identity
   std::optional<size_t> parameter = {}; // null if the pointer lay in memory
   bool needsKeptPointer = false; // it had no way there, unless an earlier kernel kept a pointer
+  bool isByName = false;         // the memory is a variable, which its code may write
 
   friend auto operator<=>(const Visitor &, const Visitor &) = default;
 };
@@ -53,6 +54,9 @@ struct ContentsSite {
 
   // Of the layers that were there when the site was last met, if it was met again.
   std::set<Visitor> laterVisitors = {};
+  // At some time a kernel could find a pointer to it in memory, or was passed that of a variable.
+  // It may have put that elsewhere, if only as bytes.
+  bool mayBeKept = false;
 };
 
 } // namespace warplint

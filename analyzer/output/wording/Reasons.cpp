@@ -26,8 +26,11 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::UnknownFragment: return "this shape of fragment is not modelled";
   case Why::LibraryPointer: return "what " + name + " does through its pointer is not modelled";
   case Why::LibraryTable: return name + " reads a table of coefficients for some arguments";
-  case Why::IndirectCall: return "it is an indirect or virtual call";
-  case Why::RecursiveCall: return "the call to '" + name + "' is recursive";
+  case Why::IndirectCall: return "it is an indirect or virtual call whose target is not known";
+  case Why::RecursiveCall:
+    return "the recursive call to '" + name + "' may go deeper than is followed";
+  case Why::CallStack:
+    return "the registers that a recursive or indirect call saves are not counted";
   case Why::LargeCall: return "the call to '" + name + "' is too large to follow";
   case Why::MissingBody: return "it calls '" + name + "', whose body is missing or has errors";
   case Why::Heap: return "the heap's own traffic in " + name + " is not modelled";
@@ -47,6 +50,8 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::Unbound: return "an expression was not bound to its launch";
   case Why::TwoSpaces: return "one instruction serves two memory spaces here";
   case Why::RemoteAtomic: return "lanes on one word of another block's memory may take turns";
+  case Why::AfterIndirectCall:
+    return "lanes that have called different functions may not rejoin before it";
   case Why::LeavesLoop:
     return "lanes that leave the loop here in different iterations are taken to wait for each "
            "other";

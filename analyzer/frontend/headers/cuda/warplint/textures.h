@@ -66,9 +66,20 @@ struct cudaTextureDesc {
 };
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int, int, int, int, cudaChannelFormatKind);
-// Only the size of a texel matters.
+template <class T, class = void> struct __warplint_texel {
+  using Channel = T;
+};
+template <class T> struct __warplint_texel<T, decltype(void(T::x))> {
+  using Channel = decltype(T::x);
+};
 template <class T> cudaChannelFormatDesc cudaCreateChannelDesc() {
-  return cudaCreateChannelDesc(8 * sizeof(T), 0, 0, 0, cudaChannelFormatKind());
+  using Channel = typename __warplint_texel<T>::Channel;
+  constexpr int bits = 8 * sizeof(Channel), channels = 8 * sizeof(T) / bits;
+  return cudaCreateChannelDesc(bits, channels > 1 ? bits : 0, channels > 2 ? bits : 0,
+                               channels > 3 ? bits : 0,
+                               !__is_integral(Channel) ? cudaChannelFormatKindFloat
+                               : __is_signed(Channel)  ? cudaChannelFormatKindSigned
+                                                       : cudaChannelFormatKindUnsigned);
 }
 inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
   return {width, height, depth};
@@ -113,11 +124,21 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t);
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *, const cudaResourceDesc *);
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t);
 
+// Each channel comes in a word of its own.
+template <class Channel> __device__ Channel __warplint_channel(unsigned word) {
+  Channel channel = {};
+  __builtin_memcpy(&channel, &word, sizeof(Channel) < 4 ? sizeof(Channel) : 4);
+  return channel;
+}
 #define WARPLINT_FETCH(INSTRUCTION, ...)                                                           \
   unsigned words[4];                                                                               \
   asm(INSTRUCTION : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) : __VA_ARGS__); \
+  using Channel = typename __warplint_texel<T>::Channel;                                           \
+  const Channel channels[4] = {                                                                    \
+      __warplint_channel<Channel>(words[0]), __warplint_channel<Channel>(words[1]),                \
+      __warplint_channel<Channel>(words[2]), __warplint_channel<Channel>(words[3])};               \
   T texel;                                                                                         \
-  __builtin_memcpy(&texel, words, sizeof(T));                                                      \
+  __builtin_memcpy(&texel, channels, sizeof(T));                                                   \
   return texel
 
 template <class T> __device__ T tex1Dfetch(cudaTextureObject_t texture, int x) {
