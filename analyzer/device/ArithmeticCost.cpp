@@ -148,7 +148,8 @@ void addCostOf(const Stretch &stretch, unsigned copies, const LatencyCalibration
   part.chainCycles += cycles / copies;
 }
 
-unsigned mostLiveWords(const llvm::Function &function, const llvm::LoopInfo &loops) {
+unsigned mostLiveWords(const llvm::Function &function, const llvm::LoopInfo &loops,
+                       const CallRegions &calls) {
   llvm::DenseMap<const Instruction *, unsigned> positions;
   llvm::DenseMap<const llvm::Loop *, unsigned> loopEnds;
   for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function)) {
@@ -160,7 +161,8 @@ unsigned mostLiveWords(const llvm::Function &function, const llvm::LoopInfo &loo
   }
   std::vector<int> changes(positions.size() + 1);
   for (const auto &[instruction, position] : positions) {
-    if (!takesRegister(*instruction))
+    // The levels of a recursion take the same registers in turn.
+    if (!takesRegister(*instruction) || calls.depthAt(*instruction) > 1)
       continue;
     unsigned end = position;
     for (const llvm::User *user : instruction->users()) {

@@ -1,5 +1,6 @@
 #include "analyzer/device/Calls.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -22,6 +23,12 @@ constexpr StringRef ReturnName = "warplint.return";
 bool isCallOf(const Function &callee, const Instruction &instruction) {
   const auto *call = dyn_cast<CallBase>(&instruction);
   return call != nullptr && call->getCalledFunction() == &callee;
+}
+
+bool beginsCall(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call != nullptr && (call->isIndirectCall() || call->hasFnAttr("recursive") ||
+                             edgeAt(*call) == CallEdge::Entry);
 }
 
 struct Target {
@@ -90,13 +97,6 @@ bool callsItself(const Function &function) {
                 [&](const Instruction &instruction) { return isCallOf(function, instruction); });
 }
 
-bool hasIndirectCall(const BasicBlock &block) {
-  return any_of(block, [](const Instruction &instruction) {
-    const auto *call = dyn_cast<CallBase>(&instruction);
-    return call != nullptr && call->isIndirectCall();
-  });
-}
-
 std::vector<CallBase *> chooseAmongTargets(Function &kernel) {
   std::vector<CallBase *> indirect;
   for (Instruction &instruction : instructions(kernel))
@@ -146,6 +146,34 @@ std::optional<CallEdge> edgeAt(const CallBase &call) {
   if (name != EntryName && name != ReturnName)
     return std::nullopt;
   return name == EntryName ? CallEdge::Entry : CallEdge::Return;
+}
+
+CallRegions::CallRegions(const Function &kernel) {
+  SetVector<const BasicBlock *> later;
+  for (const BasicBlock &block : kernel)
+    if (const auto call = find_if(block, beginsCall); call != block.end()) {
+      after.insert_range(make_pointer_range(make_range(call, block.end())));
+      later.insert_range(successors(&block));
+    }
+  if (after.empty())
+    return;
+  for (size_t index = 0; index < later.size(); ++index) {
+    after.insert_range(make_pointer_range(*later[index]));
+    later.insert_range(successors(later[index]));
+  }
+  // Every way into a block has the same number of calls open.
+  DenseMap<const BasicBlock *, int> onEntry;
+  for (const BasicBlock *block : ReversePostOrderTraversal(&kernel)) {
+    int depth = onEntry.lookup(block);
+    for (const Instruction &instruction : *block) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      if (const std::optional<CallEdge> edge = call != nullptr ? edgeAt(*call) : std::nullopt)
+        depth += edge == CallEdge::Entry ? 1 : -1;
+      depths[&instruction] = depth;
+    }
+    for (const BasicBlock *next : successors(block))
+      onEntry.try_emplace(next, depth);
+  }
 }
 
 } // namespace warplint

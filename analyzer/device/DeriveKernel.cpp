@@ -50,7 +50,7 @@ public:
   TreeBuilder(llvm::Function &function, Kernel &kernel, SourcePlaces &places, uint64_t widestGlobal,
               const LatencyCalibration &latencies)
       : function(function), kernel(kernel), places(places), widestGlobal(widestGlobal),
-        latencies(latencies), values(function, kernel) {}
+        latencies(latencies), values(function, kernel), calls(function) {}
 
   void build(IrOrigin origin) {
     isOfPtx = origin != IrOrigin::Clang;
@@ -67,10 +67,6 @@ public:
         continue;
       if (values.control.loops().isLoopHeader(block))
         addLoop(*values.control.loops().getLoopFor(block));
-      if (llvm::any_of(llvm::predecessors(block), [&](const llvm::BasicBlock *before) {
-            return afterIndirectCalls.contains(before) || hasIndirectCall(*before);
-          }))
-        afterIndirectCalls.insert(block);
       TensorWork tensor;
       for (const llvm::Instruction &instruction : *block)
         addCounts(tensor, addInstruction(instruction));
@@ -81,7 +77,7 @@ public:
     distrustTensorMaps();
     translateToCode(function, notes, values, kernel);
     settleWidths(kernel, facts, widestGlobal);
-    kernel.mostLiveWords = mostLiveWords(function, values.control.loops());
+    kernel.mostLiveWords = mostLiveWords(function, values.control.loops(), calls);
     if (!isOfPtx)
       addDoubtsAboutNvcc(kernel);
     addDoubtsAboutPtxas(kernel);
@@ -117,6 +113,7 @@ private:
             .value_or(kernel.location);
     kernel.loops.back().carriedWords = carriedWords(loop);
     kernel.loops.back().carries = carriedBy(loop);
+    kernel.loops.back().isBehindCall = calls.isBehindCall(loop.getHeader()->front());
     kernel.loops.back().isUnrolledByFour =
         isUnrolledByFour(loop) && hasConstantStep(kernel.loops.back());
   }
@@ -132,10 +129,13 @@ private:
     std::vector<Arithmetic> &parts =
         loop == nullptr ? kernel.arithmetic : kernel.loops[notes.loops.lookup(loop)].arithmetic;
     const Expr guard = values.control.resolve(values.control.reaches(&block), loop);
+    const bool isBehindCall = calls.isBehindCall(block.front()) || calls.isBehindCall(block.back());
     auto part = std::ranges::find(parts, guard, &Arithmetic::guard);
     if (part == parts.end())
-      part = parts.size() < MostGuards || tensor != TensorWork() ? parts.insert(part, {guard})
-                                                                 : parts.end() - 1;
+      part = parts.size() < MostGuards || tensor != TensorWork() || isBehindCall ||
+                     parts.back().isBehindCall
+                 ? parts.insert(part, {.guard = guard, .isBehindCall = isBehindCall})
+                 : parts.end() - 1;
     const bool overlaps = loop != nullptr && loop->getNumBlocks() == stretch.size() &&
                           kernel.loops[notes.loops.lookup(loop)].isUnrolledByFour;
     Arithmetic own;
@@ -162,14 +162,15 @@ private:
     for (FoundAccess &found : effects.accesses) {
       Access &access = found.access;
       places.locate(instruction, kernel, access);
+      access.isBehindCall = calls.isBehindCall(instruction);
       if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
         access.addsToOld = addsToOldValue(*store);
       if (control.leavesLoop(instruction.getParent()))
         access.doubt = {Why::LeavesLoop};
       else if (mayBeSunk(instruction))
         access.doubt = {Why::Sunk};
-      else if (afterIndirectCalls.contains(instruction.getParent()))
-        access.doubt = {Why::AfterIndirectCall};
+      else if (calls.followsCall(instruction))
+        access.doubt = {Why::AfterCall};
       else if (!access.doubt && !isOfPtx && !found.facts.isOfPtx)
         access.doubt = {doubtAbout(instruction)};
       access.guard = both(control.reaches(instruction.getParent()), access.guard);
@@ -217,11 +218,11 @@ private:
   uint64_t widestGlobal;
   const LatencyCalibration &latencies;
   Values values;
+  CallRegions calls;
   TreeNotes notes;
   std::vector<CompilerFacts> facts;
   ExprMap<unsigned> conditionCounts;
   llvm::DenseSet<const llvm::BasicBlock *> costed;
-  llvm::DenseSet<const llvm::BasicBlock *> afterIndirectCalls;
   bool isOfPtx = false;
 };
 

@@ -1,6 +1,7 @@
 // What one IR instruction becomes in nvcc's code.
 #pragma once
 
+#include "analyzer/device/Calls.h"
 #include "models/gpu/Calibration.h"
 #include "models/kernel/Kernel.h"
 
@@ -46,6 +47,7 @@ void addCostOf(const Stretch &stretch, unsigned copies, const LatencyCalibration
 // The 32-bit values that one iteration hands to the next.
 unsigned carriedWords(const llvm::Loop &loop);
 // The most 32-bit values that are live at once, with the instructions in the order that they have.
-unsigned mostLiveWords(const llvm::Function &function, const llvm::LoopInfo &loops);
+unsigned mostLiveWords(const llvm::Function &function, const llvm::LoopInfo &loops,
+                       const CallRegions &calls);
 
 } // namespace warplint

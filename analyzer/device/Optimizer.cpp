@@ -25,6 +25,7 @@ constexpr int MaxRounds = 8;
 
 constexpr StringRef MakeValues = "sroa<preserve-cfg>,define-undefined";
 constexpr StringRef TidyCallee = "sroa,define-undefined,early-cse,simplifycfg";
+constexpr StringRef EndRecursion = "tailcallelim,simplifycfg";
 constexpr StringRef PrepareLoops =
     "sroa,define-undefined,infer-address-spaces,early-cse<memssa>,"
     "spread-uses,instcombine<no-verify-fixpoint>,simplifycfg,"
@@ -164,6 +165,20 @@ bool Optimizer::inlineCalls(Function &function) {
   return changed;
 }
 
+// nvcc turns a call at a function's very end into a loop. Where another call is left, we keep both:
+// the same lanes meet either way, and the first levels keep their known bounds.
+bool Optimizer::becomesLoop(Function &recursive) {
+  ValueToValueMapTy copies;
+  Function &trial = *CloneFunction(&recursive, copies);
+  for (Instruction &instruction : instructions(trial))
+    instruction.replaceUsesOfWith(&recursive, &trial);
+  run(trial, EndRecursion);
+  const bool isLoop = !callsItself(trial);
+  trial.dropAllReferences();
+  trial.eraseFromParent();
+  return isLoop;
+}
+
 // Callees are tidied before they are copied. Tidying can turn an indirect call into a direct one.
 void Optimizer::flatten(Function &function) {
   if (!flattened.insert(&function).second)
@@ -176,9 +191,8 @@ void Optimizer::flatten(Function &function) {
   do
     run(function, isOfPtx ? MakeValues : TidyCallee);
   while (++round < MaxRounds && inlineCalls(function));
-  // As in nvcc, a call at a function's very end becomes a loop.
-  if (!isOfPtx && callsItself(function))
-    run(function, "tailcallelim,simplifycfg");
+  if (!isOfPtx && callsItself(function) && becomesLoop(function))
+    run(function, EndRecursion);
   beingFlattened.erase(&function);
   sizes.try_emplace(&function, function.getInstructionCount());
 }

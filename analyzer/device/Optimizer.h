@@ -25,6 +25,7 @@ private:
   std::vector<llvm::Instruction *> run(llvm::Function &function, llvm::StringRef passes);
   void flatten(llvm::Function &function);
   bool inlineCalls(llvm::Function &function);
+  bool becomesLoop(llvm::Function &recursive);
   void followCalls(llvm::Function &kernel);
   void simplifyLifted(llvm::Function &kernel);
 

@@ -25,7 +25,7 @@ bool isOpen(const Reason &reason) {
   constexpr std::array Open = {
       OpaqueAddress,       EndlessLoop,     LongLoop,        KernelChangesData, LoopEndsOnData,
       LoopEndsOnDataAlone, GuardOnData,     GuardOnOneValue, LoadedPointer,     Segments,
-      AddressOnData,       AlignmentOnData, SampledOnData,   RandomData};
+      AddressOnData,       AlignmentOnData, SampledOnData,   RandomData,        CallOnData};
   return std::ranges::count(Open, reason.why) > 0;
 }
 

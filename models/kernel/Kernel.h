@@ -74,6 +74,7 @@ struct Access {
   unsigned prefetchBytes = 0;     // that it asks L2 to bring in with each miss
   bool isEvictedLast = false;     // from L1 and L2, by its own wish
   std::optional<AccessSite> site = {}; // unless running the kernel's code cannot tell its lanes
+  bool isBehindCall = false; // that is recursive or indirect, and so stays a call on the GPU
 
   template <class Kind> bool is() const { return std::holds_alternative<Kind>(payload); }
   template <class Kind> Kind *as() { return std::get_if<Kind>(&payload); }
@@ -125,7 +126,8 @@ struct Arithmetic {
   double instructions = 0;
   TensorWork tensor = {};
   PipeWork pipes = {};
-  double chainCycles = 0; // that a warp alone would take, if global memory answered at once
+  double chainCycles = 0;    // that a warp alone would take, if global memory answered at once
+  bool isBehindCall = false; // as in an Access
 };
 
 // What one iteration of a loop hands to the next in registers, its counters aside.
@@ -150,6 +152,7 @@ struct Loop {
   Expr continuesByName = boolean(true);
   Carries carries = Carries::OtherValues;
   unsigned carriedWords = 0; // registers that it cannot do without from one iteration to the next
+  bool isBehindCall = false; // as in an Access
 };
 
 // A scalar argument, or one scalar field of an argument that is a structure.

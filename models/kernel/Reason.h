@@ -49,7 +49,7 @@ enum class Why : uint8_t {
   TwoSpaces,
   RemoteAtomic,
   LeavesLoop,
-  AfterIndirectCall,
+  AfterCall,
   SharedTableReading,
   StoredValueKept,
   Hoisted,
@@ -82,6 +82,7 @@ enum class Why : uint8_t {
   LoopCoversTiles,     // loop, number
   SwapLoop,            // loop, number
   GuardOnData,
+  CallOnData,
   GuardOnOneValue, // number
   LoadedPointer,
   Segments,       // name, number

@@ -64,17 +64,17 @@ public:
     loopCaveats.push_back(
         endsOnData ? Reason{.why = endsOnDataAlone ? Why::LoopEndsOnDataAlone : Why::LoopEndsOnData,
                             .loop = index}
-                   : guardCaveat(guard));
-    return {assumingData(guard),
+                   : guardCaveat(guard, loop.isBehindCall));
+    return {assumedGuard(guard, loop.isBehindCall),
             endsOnDataAlone ? constant(0, Int64) : solvedLastIteration(bounded, loop.depth)};
   }
 
   Domain::Loop bindSwapLoop(size_t index, uint64_t attempts) {
     loopCaveats.push_back({.why = Why::SwapLoop, .number = attempts, .loop = index});
-    return {bindGuard(kernel.loops[index].guard), constant(attempts - 1, Int64)};
+    return {bindGuard(kernel.loops[index]), constant(attempts - 1, Int64)};
   }
 
-  Expr bindGuard(const Expr &guard) { return assumingData(bind(guard)); }
+  Expr bindGuard(const auto &part) { return assumedGuard(bind(part.guard), part.isBehindCall); }
   bool isOnData(const Expr &guard) { return bind(guard).dependsOn(source::Unknowable); }
   bool isOnData(size_t loop) const {
     return loopCaveats[loop] && loopCaveats[loop].why != Why::SwapLoop;
@@ -83,10 +83,10 @@ public:
   BoundAccess bindAccess(const Access &access, const std::vector<size_t> &loops) {
     BoundAccess bound{.access = access, .loops = loops};
     const Expr guard = bind(access.guard);
-    bound.access.guard = assumingData(guard);
+    bound.access.guard = assumedGuard(guard, access.isBehindCall);
     if (access.coordinates().empty())
       bound.pointer = allocations.locate(access.address, bind);
-    bound.caveat = guardCaveat(guard);
+    bound.caveat = guardCaveat(guard, access.isBehindCall);
     const std::vector<Expr> inputs = inputsOf(access, loops);
     bound.restsOnAssumption = bound.usesAssumedValue =
         launch.gridOrigin == Origin::Assumed || launch.blockOrigin == Origin::Assumed ||
@@ -216,9 +216,17 @@ private:
 
   bool usesAssumption(const Expr &expr) { return markAssumed(expr).dependsOn(source::Parameter); }
 
-  Reason guardCaveat(const Expr &guard) {
+  // A recursion that ends on data counts one level, as such a loop counts one iteration.
+  Expr assumedGuard(const Expr &guard, bool isBehindCall) {
+    return isBehindCall && guard.dependsOn(source::Unknowable) ? boolean(false)
+                                                               : assumingData(guard);
+  }
+
+  Reason guardCaveat(const Expr &guard, bool isBehindCall) {
     if (!guard.dependsOn(source::Unknowable))
       return {};
+    if (isBehindCall)
+      return {Why::CallOnData};
     return assumingData(guard) == DataGuards::neverEndingEarly(guard)
                ? Reason{Why::GuardOnData}
                : Reason{.why = Why::GuardOnOneValue, .number = assumingData.oddsAgainstEquality};
@@ -347,7 +355,7 @@ BoundKernel::BoundKernel(const Kernel &kernel, const Launch &launch, const Gpu &
     const bool isLoopOnData =
         std::ranges::any_of(nest, [&](size_t loop) { return binder.isOnData(loop); });
     for (size_t index = 0; index < parts.size(); ++index)
-      arithmetic.push_back({domainOf(nest, binder.bindGuard(parts[index].guard)), parts[index],
+      arithmetic.push_back({domainOf(nest, binder.bindGuard(parts[index])), parts[index],
                             nest.empty() ? std::nullopt : std::optional(nest.back()), index,
                             binder.isOnData(parts[index].guard), isLoopOnData});
   };

@@ -244,7 +244,8 @@ void settleBasis(const BoundAccess &bound, const RequestRules &rules, const Fami
   if (prediction.usesContents && isDrawn(family))
     lower(Basis::Estimated, {Why::RandomData});
   if (prediction.cost.instructions == 0 && !census.isSampled) {
-    lower(bound.restsOnAssumption ? Basis::Assumed : Basis::Exact, {});
+    lower(bound.restsOnAssumption ? Basis::Assumed : Basis::Exact,
+          bound.caveat.why == Why::CallOnData ? bound.caveat : Reason{});
     return;
   }
   prediction.dependsOnData =

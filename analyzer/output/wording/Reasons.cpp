@@ -50,8 +50,7 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
   case Why::Unbound: return "an expression was not bound to its launch";
   case Why::TwoSpaces: return "one instruction serves two memory spaces here";
   case Why::RemoteAtomic: return "lanes on one word of another block's memory may take turns";
-  case Why::AfterIndirectCall:
-    return "lanes that have called different functions may not rejoin before it";
+  case Why::AfterCall: return "lanes that part in a recursive or indirect call may not rejoin";
   case Why::LeavesLoop:
     return "lanes that leave the loop here in different iterations are taken to wait for each "
            "other";
@@ -100,6 +99,8 @@ std::string textOf(const Reason &reason, const Kernel &kernel) {
     return fmt::format(
         "{} repeats a compare-and-swap that other threads contend for; counted as {} attempts",
         loop(), number);
+  case Why::CallOnData:
+    return "data decides on a recursive or indirect call; counted as if it were not made";
   case Why::GuardOnData: return "it runs under a condition on data; counted as if that always held";
   case Why::GuardOnOneValue:
     return fmt::format("it runs where data has one value; counted as if 1 lane in {} had it",
