@@ -1,8 +1,8 @@
 #include "analyzer/output/wording/AccessText.h"
 
+#include "models/expr/LinearForm.h"
 #include "models/expr/Print.h"
 
-#include "models/expr/LinearForm.h"
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
@@ -41,7 +41,11 @@ public:
     result.address = addressOf(source);
     for (const size_t index : loopsAround[source.copies[0]])
       result.loops.push_back(describe(kernel.loops[index]));
-    if (const Expr guard = withShape(kernel.accesses[source.copies[0]].guard); !guard.is(1))
+    // Such a guard would list every level of the recursion, or every other target.
+    const Access &first = kernel.accesses[source.copies[0]];
+    if (first.isBehindCall && (source.copies.size() > 1 || !first.isDescribed()))
+      return;
+    if (const Expr guard = withShape(first.guard); !guard.is(1))
       result.guard = toString(guard);
   }
 
