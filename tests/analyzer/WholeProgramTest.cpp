@@ -179,6 +179,22 @@ TEST(WholeProgram, ALambdasKernelGoesByTheFunctionThatHoldsIt) {
   EXPECT_EQ(launches[0].getString("kernel"), "each<lambda in bump>");
 }
 
+TEST(WholeProgram, AKernelThatIsChosenAloneKeepsTheDataThatOthersReadOrWrite) {
+  for (const std::string name : {"calls", "earlier_kernels", "pointers", "variables"}) {
+    const std::string file = "test-inputs/execution/" + name + ".cu";
+    std::map<std::string, std::vector<llvm::json::Value>> metricsOf;
+    for (llvm::json::Object &launch : launchesOf({file}))
+      metricsOf[launch.getString("kernel").value_or("").str()].push_back(launch["metrics"]);
+    EXPECT_GT(metricsOf.size(), 1);
+    for (const auto &[kernel, amongAll] : metricsOf) {
+      std::vector<llvm::json::Value> alone;
+      for (llvm::json::Object &launch : launchesOf({file, "--kernel", kernel}))
+        alone.push_back(launch["metrics"]);
+      EXPECT_TRUE(alone == amongAll) << kernel << " of " << file;
+    }
+  }
+}
+
 TEST(WholeProgram, AFunctionWhoseAddressIsTakenIsFollowed) {
   const ScratchFile file(
       R"(__global__ void scale(float *data, int width) { data[blockIdx.x * width + threadIdx.x] *= 2; }

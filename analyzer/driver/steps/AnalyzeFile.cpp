@@ -4,12 +4,12 @@
 #include "analyzer/driver/steps/RememberedResults.h"
 #include "analyzer/driver/steps/Steps.h"
 #include "analyzer/frontend/TemplateArguments.h"
+#include "analyzer/host/launch/LaunchContents.h"
 #include "analyzer/support/Parallel.h"
 #include "analyzer/support/source/TextFile.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 
-#include "analyzer/host/launch/LaunchContents.h"
 #include <filesystem>
 
 namespace warplint {
@@ -109,6 +109,8 @@ Analysis analyze(const std::string &file, const std::optional<std::string> &incl
   auto program = std::make_shared<const ProgramWorkload>();
   Inventory inventory;
   if (llvm::Error error = readBothSides(source, settings, program).moveInto(inventory))
+    return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
+  if (llvm::Error error = addOtherWriters(source, settings, *program, inventory))
     return failedAnalysis(file, scope.gpu, llvm::toString(std::move(error)));
   program = withHostData(std::move(program), inventory, source, scope);
   const auto launchesOf = [&](const Inventory &reading) {

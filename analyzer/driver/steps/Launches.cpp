@@ -1,5 +1,6 @@
 #include "analyzer/driver/steps/Launches.h"
 
+#include "analyzer/driver/steps/Steps.h"
 #include "analyzer/frontend/compiler/Resources.h"
 #include "analyzer/host/launch/GivenArguments.h"
 #include "analyzer/host/launch/Iterations.h"
@@ -341,7 +342,7 @@ std::vector<Probes> resolveLaunches(const Workload &workload, const Scope &scope
   std::vector<Probes> probes;
   for (const auto [index, site] : llvm::enumerate(workload.sites)) {
     const Kernel &kernel = analysis.kernels[site.kernel];
-    if (!isInScope(kernel, scope, analysis, isInFile))
+    if (!isSelected(kernel, scope) || !isInScope(kernel, scope, analysis, isInFile))
       continue;
     llvm::Expected<ResolvedLaunch> resolved = resolver.resolve(site);
     if (!resolved) {

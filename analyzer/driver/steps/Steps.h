@@ -30,6 +30,11 @@ llvm::Expected<bool> takeCompilersWord(const std::string &source, const Settings
 void takeBetterReadings(Inventory ofNvcc, const LaunchesOf &launchesOf, unsigned threads,
                         Inventory &inventory);
 
+// OtherWriters.cpp. Adds the kernels that --kernel has left out, if a chosen one may be steered by
+// data that they write. Their launches are not reported.
+llvm::Error addOtherWriters(const std::string &source, Settings settings,
+                            const ProgramWorkload &program, Inventory &inventory);
+
 // HostData.cpp. The same program, with more of the contents that steer this file's kernels.
 std::shared_ptr<const ProgramWorkload> withHostData(std::shared_ptr<const ProgramWorkload> program,
                                                     const Inventory &inventory,
