@@ -1,5 +1,6 @@
-// A kernel that is not analyzed may have written any variable that is not constant.
-// options: --checks=-* --kernel reader
+// A kernel that is not analyzed may have written any variable that is not constant. With a budget,
+// --kernel would analyze the writer too.
+// options: --checks=-* --kernel reader --execution-budget=0
 __device__ int stride = 1;
 __device__ int reset = 1;
 __device__ const int fixed[2] = {0, 64};

@@ -195,6 +195,24 @@ TEST(WholeProgram, AKernelThatIsChosenAloneKeepsTheDataThatOthersReadOrWrite) {
   }
 }
 
+// Forty launches get an eighth of the budget each, which is too little for the last one's loop.
+TEST(WholeProgram, ALaunchWhoseShareOfTheBudgetBuysNothingGetsMore) {
+  std::string launches;
+  for (int index = 1; index < 40; ++index)
+    launches += fmt::format("vote<<<1, 32>>>(out, {});\n", index);
+  const ScratchFile file(R"(__global__ void vote(volatile int *out, int steps) {
+      for (int step = 0; step < steps; step += __popc(__ballot_sync(~0U, threadIdx.x == step * step % 32)))
+        out[threadIdx.x] = step;
+    }
+    int main() { int *out; cudaMalloc(&out, 128);
+    )" + launches + "vote<<<1, 32>>>(out, 20000); }");
+  const auto all = launchesOf({file.path, "--execution-budget=1"});
+  ASSERT_EQ(all.size(), 40);
+  EXPECT_EQ(all.back().getObject("metrics")->getInteger(
+                "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"),
+            20000);
+}
+
 TEST(WholeProgram, AFunctionWhoseAddressIsTakenIsFollowed) {
   const ScratchFile file(
       R"(__global__ void scale(float *data, int width) { data[blockIdx.x * width + threadIdx.x] *= 2; }

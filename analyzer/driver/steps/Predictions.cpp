@@ -11,11 +11,12 @@
 namespace warplint {
 namespace {
 
+constexpr uint64_t LaunchesInFull = 8;
+
 // A file with many launches to run has the budget of a few for all of them, and as much again for
 // the first launch of each kernel. The shares are powers of two, so that one more launch seldom
 // changes the others' figures.
 void shareOutBudget(const Scope &scope, Analysis &analysis) {
-  constexpr uint64_t LaunchesInFull = 8;
   uint64_t launches = 0;
   std::map<size_t, const AnalyzedLaunch *> firstOfKernel;
   for (const AnalyzedLaunch &analyzed : analysis.launches)
@@ -32,6 +33,33 @@ void shareOutBudget(const Scope &scope, Analysis &analysis) {
         scope.executionBudget / std::bit_ceil(ceilDiv(sharers, LaunchesInFull));
   }
   analysis.inputs.mayGainFromExecution = launches > 0;
+}
+
+// A share that does not last for one block buys nothing. Where the share of the kernel's first
+// launch did, that goes to a few more, those that run most often. Returns them.
+std::vector<AnalyzedLaunch *> raiseShortBudgets(Analysis &analysis) {
+  const auto hasOutlasted = [](const AnalyzedLaunch &analyzed) {
+    const std::optional<ExecutedLaunch> &executed = analyzed.prediction.caches.executed;
+    return executed && executed->observation.blocks == 0 &&
+           executed->observation.doubt.why == Why::ExecutionTooLong;
+  };
+  std::map<size_t, const AnalyzedLaunch *> firstOfKernel;
+  std::multimap<uint64_t, AnalyzedLaunch *, std::greater<>> byRuns;
+  for (AnalyzedLaunch &analyzed : analysis.launches) {
+    const AnalyzedLaunch &first =
+        *firstOfKernel.try_emplace(analyzed.kernel, &analyzed).first->second;
+    if (hasOutlasted(analyzed) && !hasOutlasted(first) &&
+        analyzed.executionBudget < first.executionBudget)
+      byRuns.emplace(analyzed.launch.count.value_or(1), &analyzed);
+  }
+  std::vector<AnalyzedLaunch *> raised;
+  for (AnalyzedLaunch *analyzed : llvm::make_second_range(byRuns))
+    if (raised.size() < LaunchesInFull) {
+      analyzed->executionBudget = firstOfKernel.at(analyzed->kernel)->executionBudget;
+      analyzed->prediction = {}; // or its run would be used again
+      raised.push_back(analyzed);
+    }
+  return raised;
 }
 
 CacheConditions conditionsOf(const AnalyzedLaunch &launch, L2Contents inL2, ResultMemory &memory,
@@ -125,21 +153,30 @@ void predictInSequence(ResultMemory &memory, Analysis &analysis,
 }
 
 void predictLaunches(const Settings &settings, ResultMemory &memory, Analysis &analysis) {
-  shareOutBudget(settings.scope, analysis);
-  if (settings.scope.keepsL2Warm)
-    predictInSequence(memory, analysis, [](AnalyzedLaunch &launch, Prediction warm) {
-      launch.prediction = std::move(warm);
-    });
-  forEachInParallel(analysis.launches.size(), settings.execution.threads, [&](size_t index) {
-    AnalyzedLaunch &analyzed = analysis.launches[index];
-    if (!settings.scope.keepsL2Warm)
+  const auto predictEach = [&](const std::vector<AnalyzedLaunch *> &launches) {
+    if (settings.scope.keepsL2Warm && !launches.empty()) {
+      predictInSequence(memory, analysis, [](AnalyzedLaunch &launch, Prediction warm) {
+        launch.prediction = std::move(warm);
+      });
+      return;
+    }
+    forEachInParallel(launches.size(), settings.execution.threads, [&](size_t index) {
+      AnalyzedLaunch &analyzed = *launches[index];
       analyzed.prediction = predict(analysis.kernels[analyzed.kernel], analyzed.launch,
                                     analysis.gpu, conditionsOf(analyzed, {}, memory, analysis));
-    if (settings.execution.comparesPaths)
+    });
+  };
+  shareOutBudget(settings.scope, analysis);
+  const auto all = llvm::make_pointer_range(analysis.launches);
+  predictEach({all.begin(), all.end()});
+  predictEach(raiseShortBudgets(analysis));
+  if (settings.execution.comparesPaths)
+    forEachInParallel(analysis.launches.size(), settings.execution.threads, [&](size_t index) {
+      AnalyzedLaunch &analyzed = analysis.launches[index];
       analyzed.paths =
           comparePaths(analysis.kernels[analyzed.kernel], analyzed.launch, analysis.gpu,
                        analyzed.prediction, forChangesTo(analyzed, memory, analysis));
-  });
+    });
 }
 
 void judgeLaunches(const std::vector<Probes> &probes, const MacroUses &macroUses,
